@@ -1,0 +1,3 @@
+//! What is seen at an instant.
+mod smoothing;
+pub use smoothing::{Offset, Smoothing};
