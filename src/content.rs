@@ -56,7 +56,11 @@ pub fn mission(name_or_path: &str) -> Result<Rules, ContentError> {
         None if !Path::new(name_or_path).exists() => Err(Fault::NoMission),
         None => read_text(Path::new(name_or_path), MISSION_BYTES_MAX),
     };
-    text.and_then(|text| parse_mission(&text)).map_err(|fault| ContentError { file: name_or_path.to_owned(), fault })
+    text.and_then(|text| parse_mission(&text))
+        .map_err(|fault| ContentError {
+            file: name_or_path.to_owned(),
+            fault,
+        })
 }
 
 /// A file that a person wrote, as text. A byte-order mark, if it has one, says how it was saved.
@@ -65,27 +69,49 @@ pub fn mission(name_or_path: &str) -> Result<Rules, ContentError> {
 /// It cannot be read, is longer than `bytes_max`, or is not text.
 pub fn read_text(path: &Path, bytes_max: u64) -> Result<String, Fault> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(bytes_max + 1).read_to_end(&mut bytes)?;
+    std::fs::File::open(path)?
+        .take(bytes_max + 1)
+        .read_to_end(&mut bytes)?;
     if bytes.len() as u64 > bytes_max {
         return Err(Fault::TooLarge(bytes_max));
     }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
         (text, _, true) => {
-            let sound = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER));
+            let sound = text
+                .lines()
+                .take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER));
             Err(Fault::NotText(sound.count() + 1))
         }
     }
 }
 
 fn built_in(files: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
-    files.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())).map(|&(_, text)| text)
+    files
+        .iter()
+        .find(|(known, _)| known.eq_ignore_ascii_case(name.trim()))
+        .map(|&(_, text)| text)
 }
 
 fn parse_mission(text: &str) -> Result<Rules, Fault> {
-    let MissionFile { name, ship, craft, spacing_m, respawn_s, lag_compensation_ms } = toml::from_str(text)?;
+    let MissionFile {
+        name,
+        ship,
+        craft,
+        spacing_m,
+        respawn_s,
+        lag_compensation_ms,
+    } = toml::from_str(text)?;
     let ship: Ship = toml::from_str(built_in(&SHIPS, &ship).ok_or(Fault::NoShip(ship))?)?;
-    let rules = Rules { name, seed: 0, craft, spacing_m, respawn_s, lag_compensation_ms, ship };
+    let rules = Rules {
+        name,
+        seed: 0,
+        craft,
+        spacing_m,
+        respawn_s,
+        lag_compensation_ms,
+        ship,
+    };
     rules.check()?;
     Ok(rules)
 }
@@ -102,7 +128,13 @@ mod tests {
 
     #[test]
     fn a_mission_saved_on_windows_reads_the_same() {
-        let windows = format!("\u{feff}{}", MISSIONS[0].1.replace('\n', "\r\n").replace("kestrel", "Kestrel"));
+        let windows = format!(
+            "\u{feff}{}",
+            MISSIONS[0]
+                .1
+                .replace('\n', "\r\n")
+                .replace("kestrel", "Kestrel")
+        );
         let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [windows.as_bytes(), &utf16] {
             assert_eq!(read_saved(bytes), Ok(mission("MELEE").unwrap()));
@@ -116,11 +148,15 @@ mod tests {
             ("330", "nan", "`spacing_m` is NaN"),
             ("= 12", "= 20001", "`craft` is 20001"),
             ("kestrel", "heron", "no ship called `heron`"),
-            ("= 4", "= four", "line 6"),
+            ("s = 3\n", "s = three\n", "line 6"),
         ] {
             let error = read_saved(MISSIONS[0].1.replace(from, to).as_bytes()).unwrap_err();
             assert!(error.contains(cause), "{error}");
         }
-        assert!(read_saved(b"\nname = \"M\xeal\xe9e\"").unwrap_err().contains("line 2 is not UTF-8"));
+        assert!(
+            read_saved(b"\nname = \"M\xeal\xe9e\"")
+                .unwrap_err()
+                .contains("line 2 is not UTF-8")
+        );
     }
 }

@@ -124,11 +124,18 @@ pub struct Frame<I> {
 impl<I: Copy> Frame<I> {
     /// A frame in which nobody flies.
     pub fn empty(tick: Tick) -> Self {
-        Frame { tick, changes: Vec::new(), controls: Vec::new() }
+        Frame {
+            tick,
+            changes: Vec::new(),
+            controls: Vec::new(),
+        }
     }
 
     pub fn control(&self, seat: SeatId) -> Control<I> {
-        self.controls.get(seat.index()).copied().unwrap_or(Control::Absent)
+        self.controls
+            .get(seat.index())
+            .copied()
+            .unwrap_or(Control::Absent)
     }
 }
 

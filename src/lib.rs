@@ -26,3 +26,12 @@ pub mod session;
 pub mod sim;
 #[cfg(feature = "server")]
 pub mod view;
+
+#[cfg(feature = "client")]
+mod app;
+#[cfg(feature = "client")]
+mod controls;
+#[cfg(feature = "client")]
+mod render;
+#[cfg(feature = "client")]
+mod ui;

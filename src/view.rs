@@ -12,8 +12,9 @@ pub const KILL_LINES: usize = 5;
 pub enum Command {
     /// Fly through the next of the named emulated links.
     NextLink,
+    /// Draw only the confirmed world, or go back to predicting.
+    Lockstep(bool),
     HoldReplay,
-    Leave,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,7 +26,10 @@ pub enum Status {
     CatchingUp(f32),
     Flying,
     /// `is_holding` once the horizon has reached its limit, and the picture has stopped.
-    LinkLost { silent_seconds: f32, is_holding: bool },
+    LinkLost {
+        silent_seconds: f32,
+        is_holding: bool,
+    },
     Ended(String),
 }
 
@@ -55,6 +59,7 @@ pub struct LinkView {
     /// Oldest first, as are the ticks.
     pub samples: Vec<LinkSample>,
     pub ticks: Vec<TickState>,
+    pub horizon_ticks: u64,
     pub late_share: f32,
 }
 
@@ -96,8 +101,9 @@ pub struct Guess {
     pub is_own: bool,
     pub guessed: StickView,
     pub actual: StickView,
-    /// How far the replay moved this craft, by this step.
+    /// How far the replay moved this craft, by this step and by the last.
     pub warp_m: f32,
+    pub final_warp_m: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

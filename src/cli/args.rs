@@ -28,7 +28,8 @@ pub struct Cli {
 
 impl Cli {
     pub fn into_command(self) -> Command {
-        self.command.unwrap_or_else(|| Cli::parse_from(["lightlag", "fly"]).into_command())
+        self.command
+            .unwrap_or_else(|| Cli::parse_from(["lightlag", "fly"]).into_command())
     }
 }
 
@@ -158,7 +159,11 @@ pub struct Battle {
 impl Battle {
     pub fn rules(&self, default_seed: u64) -> anyhow::Result<Rules> {
         let rules = content::mission(&self.mission)?;
-        Ok(Rules { seed: self.seed.unwrap_or(default_seed), craft: self.craft.unwrap_or(rules.craft), ..rules })
+        Ok(Rules {
+            seed: self.seed.unwrap_or(default_seed),
+            craft: self.craft.unwrap_or(rules.craft),
+            ..rules
+        })
     }
 }
 
@@ -210,24 +215,49 @@ pub struct Bots {
 }
 
 impl Bots {
-    pub fn plans(&self, count: usize, seed: u64, default_link: Profile) -> anyhow::Result<Vec<PilotPlan>> {
+    pub fn plans(
+        &self,
+        count: usize,
+        seed: u64,
+        default_link: Profile,
+    ) -> anyhow::Result<Vec<PilotPlan>> {
         let sticks = self.stick.as_deref().map(Sticks::named).transpose()?;
         let links: Vec<Profile> = self.link.iter().flat_map(|links| links.0.clone()).collect();
         let plan = |pilot: usize| {
-            let link = if links.is_empty() { default_link } else { links[pilot % links.len()] };
-            let sticks = if count - pilot <= self.noisy { Some(&Sticks::Noise) } else { sticks.as_ref() };
+            let link = if links.is_empty() {
+                default_link
+            } else {
+                links[pilot % links.len()]
+            };
+            let sticks = if count - pilot <= self.noisy {
+                Some(&Sticks::Noise)
+            } else {
+                sticks.as_ref()
+            };
             match sticks.filter(|_| pilot >= self.hunters) {
                 Some(sticks) => PilotPlan::new(sticks.deal(pilot, seed), link),
                 None => PilotPlan::new(Hunter::default(), link),
             }
         };
         let mut plans: Vec<_> = (0..count).map(plan).collect();
-        let missing = |option: &str, pilot| format!("{option} names pilot {pilot}, but the pilots are 0 to {}", count - 1);
+        let missing = |option: &str, pilot| {
+            format!(
+                "{option} names pilot {pilot}, but the pilots are 0 to {}",
+                count - 1
+            )
+        };
         for &(pilot, time) in &self.join_at {
-            plans.get_mut(pilot).with_context(|| missing("--join-at", pilot))?.joins_at = time;
+            plans
+                .get_mut(pilot)
+                .with_context(|| missing("--join-at", pilot))?
+                .joins_at = time;
         }
         for (pilot, during) in self.blackout.iter().cloned() {
-            plans.get_mut(pilot).with_context(|| missing("--blackout", pilot))?.blackouts.push(during);
+            plans
+                .get_mut(pilot)
+                .with_context(|| missing("--blackout", pilot))?
+                .blackouts
+                .push(during);
         }
         Ok(plans)
     }
@@ -243,8 +273,14 @@ fn links(text: &str) -> Result<Links, BadProfile> {
 
 fn seconds(text: &str) -> Result<Duration, String> {
     // Thirty years, so that sums of these cannot overflow.
-    let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("`{text}` is not a number of seconds"))
+    let seconds = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..=1e9).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| format!("`{text}` is not a number of seconds"))
 }
 
 fn join_at(text: &str) -> Result<(usize, Duration), String> {
@@ -254,21 +290,29 @@ fn join_at(text: &str) -> Result<(usize, Duration), String> {
 
 fn blackout(text: &str) -> Result<(usize, Range<Duration>), String> {
     let (pilot, times) = pilot_and_rest(text)?;
-    let (start, length) = times.split_once(':').ok_or("it needs a pilot, a start and a length, as in 0:30:20")?;
+    let (start, length) = times
+        .split_once(':')
+        .ok_or("it needs a pilot, a start and a length, as in 0:30:20")?;
     Ok((pilot, seconds(start)?..seconds(start)? + seconds(length)?))
 }
 
 fn pilot_and_rest(text: &str) -> Result<(usize, &str), String> {
-    let parts = text.split_once(':').and_then(|(pilot, rest)| Some((pilot.trim().parse().ok()?, rest)));
+    let parts = text
+        .split_once(':')
+        .and_then(|(pilot, rest)| Some((pilot.trim().parse().ok()?, rest)));
     parts.ok_or_else(|| "it must begin with a pilot's number and a colon".to_owned())
 }
 
 fn listen_address(text: &str) -> Result<SocketAddr, String> {
     let found = crate::runtime::resolve(text).map_err(|error| error.to_string())?;
-    found.first().copied().ok_or_else(|| "it names no address".to_owned())
+    found
+        .first()
+        .copied()
+        .ok_or_else(|| "it names no address".to_owned())
 }
 
 fn callsign(text: &str) -> Result<String, String> {
     let fits = text.len() <= CALLSIGN_BYTES_MAX;
-    fits.then(|| text.to_owned()).ok_or_else(|| format!("it is longer than {CALLSIGN_BYTES_MAX} bytes"))
+    fits.then(|| text.to_owned())
+        .ok_or_else(|| format!("it is longer than {CALLSIGN_BYTES_MAX} bytes"))
 }

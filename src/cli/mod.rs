@@ -24,14 +24,16 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         #[cfg(feature = "client")]
-        Command::Fly(args) => windowed::fly(args),
+        Command::Fly(args) => windowed::fly(&args),
         #[cfg(feature = "client")]
-        Command::Host(args) => windowed::host(args),
+        Command::Host(args) => windowed::host(&args),
         #[cfg(feature = "client")]
-        Command::Join(args) => windowed::join(args),
+        Command::Join(args) => windowed::join(&args),
         #[cfg(not(feature = "client"))]
         Command::Fly(_) | Command::Host(_) | Command::Join(_) => {
-            anyhow::bail!("this build has no window; use `serve`, `bot`, `lab` or `simulate`, or build with the `client` feature")
+            anyhow::bail!(
+                "this build has no window; use `serve`, `bot`, `lab` or `simulate`, or build with the `client` feature"
+            )
         }
         Command::Serve(args) => online::serve(&args),
         Command::Bot(args) => online::bot(&args),

@@ -17,13 +17,24 @@ const DEFAULT_SEED: u64 = 1;
 pub fn lab(args: &args::Lab) -> anyhow::Result<()> {
     let rules = args.battle.rules(DEFAULT_SEED)?;
     let pilots = args.bots.plans(args.pilots, rules.seed, Profile::LAN)?;
-    let (report_file, plot_file) = (Destination::open(args.run.report.as_deref())?, Destination::open(args.plot.as_deref())?);
-    let mut lab = Experiment { rules, pilots, host_link: args.host_link.unwrap_or(Profile::DIRECT) }.start();
+    let (report_file, plot_file) = (
+        Destination::open(args.run.report.as_deref())?,
+        Destination::open(args.plot.as_deref())?,
+    );
+    let mut lab = Experiment {
+        rules,
+        pilots,
+        host_link: args.host_link.unwrap_or(Profile::DIRECT),
+    }
+    .start();
     let length = args.run.seconds.unwrap_or(DEFAULT_LENGTH);
     let progress = progress(length.as_secs());
     while lab.now() < length {
         lab.run_until(length.min(lab.now() + Duration::from_secs(1)));
-        lab.network.stations.iter_mut().for_each(|station| log_desyncs(&mut station.linked));
+        lab.network
+            .stations
+            .iter_mut()
+            .for_each(|station| log_desyncs(&mut station.linked));
         progress.inc(1);
     }
     drop(progress);
@@ -37,7 +48,9 @@ pub fn simulate(args: &args::Simulate) -> anyhow::Result<()> {
     let mut world = World::new(args.battle.rules(DEFAULT_SEED)?);
     let report_file = Destination::open(args.run.report.as_deref())?;
     let length = args.run.seconds.unwrap_or(DEFAULT_LENGTH);
-    let ticks = args.ticks.unwrap_or((length.as_secs_f64() / TICK_SECONDS).round() as u64);
+    let ticks = args
+        .ticks
+        .unwrap_or((length.as_secs_f64() / TICK_SECONDS).round() as u64);
     let (mut tally, mut events) = (BattleTally::new(report_file.is_wanted()), Vec::new());
     let (progress, began) = (progress(ticks / TICKS_PER_SECOND), Instant::now());
     for tick in (1..=ticks).map(Tick) {
@@ -57,5 +70,7 @@ pub fn simulate(args: &args::Simulate) -> anyhow::Result<()> {
 /// Shown only on a terminal.
 fn progress(seconds: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} s of the match, {eta} to go");
-    ProgressBar::new(seconds).with_style(style.expect("a valid template")).with_finish(ProgressFinish::AndClear)
+    ProgressBar::new(seconds)
+        .with_style(style.expect("a valid template"))
+        .with_finish(ProgressFinish::AndClear)
 }

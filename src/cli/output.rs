@@ -26,7 +26,11 @@ impl Destination {
     pub fn open(path: Option<&Path>) -> anyhow::Result<Self> {
         if let Some(path) = path {
             let is_new = !path.exists();
-            std::fs::File::options().create(true).append(true).open(path).with_context(|| cannot_write(path))?;
+            std::fs::File::options()
+                .create(true)
+                .append(true)
+                .open(path)
+                .with_context(|| cannot_write(path))?;
             if is_new {
                 std::fs::remove_file(path).with_context(|| cannot_write(path))?;
             }
@@ -44,7 +48,9 @@ impl Destination {
     }
 
     pub fn write_report(&self, report: &Report) -> anyhow::Result<()> {
-        self.write(|| serde_json::to_string_pretty(report).expect("plain data always encodes") + "\n")
+        self.write(|| {
+            serde_json::to_string_pretty(report).expect("plain data always encodes") + "\n"
+        })
     }
 }
 
@@ -59,6 +65,9 @@ pub fn log_desyncs(linked: &mut LinkedPilot) {
             Ok(path) => format!("noted in {}", path.display()),
             Err(error) => format!("not noted: {error}"),
         };
-        log(&format!("repaired a desync at tick {}: {} ({noted})", desync.tick, desync.field));
+        log(&format!(
+            "repaired a desync at tick {}: {} ({noted})",
+            desync.tick, desync.field
+        ));
     }
 }

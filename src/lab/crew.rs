@@ -19,7 +19,11 @@ pub struct Crew {
 
 impl Crew {
     pub fn new(flyer: Box<dyn Flyer>, keeps_checksums: bool) -> Self {
-        Crew { flyer, smoothing: Smoothing::default(), meter: Meter::new(keeps_checksums) }
+        Crew {
+            flyer,
+            smoothing: Smoothing::default(),
+            meter: Meter::new(keeps_checksums),
+        }
     }
 
     pub fn smoothing(&self) -> &Smoothing {

@@ -19,16 +19,28 @@ pub struct PilotPlan {
 
 impl PilotPlan {
     pub fn new(flyer: impl Flyer + 'static, link: Profile) -> Self {
-        PilotPlan { flyer: Box::new(flyer), link, joins_at: Duration::ZERO, blackouts: Vec::new() }
+        PilotPlan {
+            flyer: Box::new(flyer),
+            link,
+            joins_at: Duration::ZERO,
+            blackouts: Vec::new(),
+        }
     }
 
     /// The pilot's client, with a key of its own. Its luck depends on `number` and `seed` alone.
     pub fn build(self, number: usize, seed: u64, keeps_checksums: bool) -> LinkedPilot {
         let pilot = Pilot::new(Crew::new(self.flyer, keeps_checksums));
-        let client = Client::new(self.joins_at, Identity::generate(), &format!("Bot {}", number + 1), pilot);
+        let client = Client::new(
+            self.joins_at,
+            Identity::generate(),
+            &format!("Bot {}", number + 1),
+            pilot,
+        );
         let luck = fastrand::Rng::with_seed(!seed).u64(..) ^ number as u64;
         let mut linked = Linked::new(client, self.link, luck);
-        self.blackouts.into_iter().for_each(|during| linked.black_out(during));
+        self.blackouts
+            .into_iter()
+            .for_each(|during| linked.black_out(during));
         linked
     }
 }
@@ -43,13 +55,24 @@ pub struct Experiment {
 impl Experiment {
     pub fn start(self) -> Lab {
         let seed = self.rules.seed;
-        let host = Host::new(Duration::ZERO, Identity::generate(), World::new(self.rules), Referee::new(true));
+        let host = Host::new(
+            Duration::ZERO,
+            Identity::generate(),
+            World::new(self.rules),
+            Referee::new(true),
+        );
         let mut network = Match::new(host, self.host_link, seed);
         let traffic = vec![Traffic::default(); self.pilots.len()];
         for (number, plan) in self.pilots.into_iter().enumerate() {
             network.add(plan.build(number, seed, true));
         }
-        Lab { network, timeline: Vec::new(), traffic, now: Duration::ZERO, began: Instant::now() }
+        Lab {
+            network,
+            timeline: Vec::new(),
+            traffic,
+            now: Duration::ZERO,
+            began: Instant::now(),
+        }
     }
 
     /// Runs it for `seconds`, and reports.

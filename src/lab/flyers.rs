@@ -40,31 +40,51 @@ impl Sticks {
 
     /// Recordings are dealt in turn, each reuse from another place.
     pub fn deal(&self, pilot: usize, seed: u64) -> Playback {
-        let mut random = fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..) ^ pilot as u64);
-        let made_up = |wishes: &mut dyn FnMut() -> Wish| Recording((0..MADE_UP_TICKS).map(|_| wishes()).collect());
+        let mut random =
+            fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..) ^ pilot as u64);
+        let made_up = |wishes: &mut dyn FnMut() -> Wish| {
+            Recording((0..MADE_UP_TICKS).map(|_| wishes()).collect())
+        };
         let (recording, reuse) = match self {
             Sticks::Recorded(all) => (all[pilot % all.len()].clone(), pilot / all.len()),
             Sticks::Synthetic => (made_up(&mut synthetic(random.fork())), 0),
             Sticks::Noise => (made_up(&mut || random_wish(&mut random)), 0),
         };
         // Steps of the golden ratio keep any number of reuses far apart.
-        let place = (0.618_033_988_75 * reuse as f64 + fastrand::Rng::with_seed(seed).f64()).fract();
-        Playback { next: (place * recording.0.len() as f64) as usize, recording, random }
+        let place =
+            (0.618_033_988_75 * reuse as f64 + fastrand::Rng::with_seed(seed).f64()).fract();
+        Playback {
+            next: (place * recording.0.len() as f64) as usize,
+            recording,
+            random,
+        }
     }
 }
 
 fn random_wish(random: &mut fastrand::Rng) -> Wish {
-    let stick = Stick { turn: [(); 3].map(|()| 2.0 * random.f32() - 1.0), throttle: random.f32() };
-    Wish { stick, fire: random.bool(), press: None }
+    let stick = Stick {
+        turn: [(); 3].map(|()| 2.0 * random.f32() - 1.0),
+        throttle: random.f32(),
+    };
+    Wish {
+        stick,
+        fire: random.bool(),
+        press: None,
+    }
 }
 
 /// A hand on an analogue stick. Each axis eases toward a goal that changes every second or so.
 fn synthetic(mut random: fastrand::Rng) -> impl FnMut() -> Wish {
-    let (mut goals, mut places, mut speeds, mut fire) = ([0.0_f32; 4], [0.0_f32; 4], [0.0_f32; 4], false);
+    let (mut goals, mut places, mut speeds, mut fire) =
+        ([0.0_f32; 4], [0.0_f32; 4], [0.0_f32; 4], false);
     move || {
         for axis in 0..4 {
             if random.f32() < DT * if axis == 3 { 0.3 } else { 1.1 } {
-                goals[axis] = if random.f32() < 0.4 { 0.0 } else { 2.0 * random.f32() - 1.0 };
+                goals[axis] = if random.f32() < 0.4 {
+                    0.0
+                } else {
+                    2.0 * random.f32() - 1.0
+                };
             }
             speeds[axis] += (200.0 * (goals[axis] - places[axis]) - 26.0 * speeds[axis]) * DT;
             places[axis] = (places[axis] + speeds[axis] * DT).clamp(-1.0, 1.0);
@@ -72,7 +92,14 @@ fn synthetic(mut random: fastrand::Rng) -> impl FnMut() -> Wish {
         fire ^= random.f32() < DT * if fire { 1.5 } else { 0.5 };
         let [pitch, yaw, roll, throttle] = places;
         let turn = [pitch, yaw, roll].map(|place| place * (1.0 + 0.04 * (random.f32() - 0.5)));
-        Wish { stick: Stick { turn, throttle: 0.6 + 0.4 * throttle }, fire, press: None }
+        Wish {
+            stick: Stick {
+                turn,
+                throttle: 0.6 + 0.4 * throttle,
+            },
+            fire,
+            press: None,
+        }
     }
 }
 
@@ -88,8 +115,14 @@ impl Iterator for Playback {
 
     fn next(&mut self) -> Option<Wish> {
         self.next = (self.next + 1) % self.recording.0.len();
-        let press = self.random.choice(Press::ALL).filter(|_| self.random.u64(..PRESS_TICKS) == 0);
-        Some(Wish { press, ..self.recording.0[self.next] })
+        let press = self
+            .random
+            .choice(Press::ALL)
+            .filter(|_| self.random.u64(..PRESS_TICKS) == 0);
+        Some(Wish {
+            press,
+            ..self.recording.0[self.next]
+        })
     }
 }
 
@@ -110,15 +143,32 @@ pub struct Hunter {
 impl Flyer for Hunter {
     fn wish(&mut self, worlds: &Worlds<World>, smoothing: &Smoothing) -> Wish {
         let world = worlds.predicted();
-        let cruise = Wish { stick: Stick { turn: [0.0; 3], throttle: 1.0 }, ..Wish::default() };
-        let Some((id, own)) = world.craft_of(worlds.seat()).filter(|(_, own)| own.is_flying()) else { return cruise };
-        (self.loyalty, self.breaking) = (self.loyalty.saturating_sub(1), self.breaking.saturating_sub(1));
+        let cruise = Wish {
+            stick: Stick {
+                turn: [0.0; 3],
+                throttle: 1.0,
+            },
+            ..Wish::default()
+        };
+        let Some((id, own)) = world
+            .craft_of(worlds.seat())
+            .filter(|(_, own)| own.is_flying())
+        else {
+            return cruise;
+        };
+        (self.loyalty, self.breaking) = (
+            self.loyalty.saturating_sub(1),
+            self.breaking.saturating_sub(1),
+        );
         let Some((_, target)) = world.target_of(own).filter(|_| self.loyalty > 0) else {
             let is_time = self.loyalty == 0 || self.loyalty.is_multiple_of(30);
             if is_time {
                 self.loyalty = 10 * TICKS_PER_SECOND as u32;
             }
-            return Wish { press: is_time.then_some(Press::NearestTarget), ..cruise };
+            return Wish {
+                press: is_time.then_some(Press::NearestTarget),
+                ..cruise
+            };
         };
         let ship = &world.rules().ship;
         // The view is smoothed. The lead marker is not: it stands on the raw prediction.
@@ -128,8 +178,20 @@ impl Flyer for Hunter {
             self.breaking = 50;
         }
         if self.breaking > 0 {
-            return Wish { stick: Stick { turn: [1.0, 0.0, 0.0], throttle: 1.0 }, ..cruise };
+            return Wish {
+                stick: Stick {
+                    turn: [1.0, 0.0, 0.0],
+                    throttle: 1.0,
+                },
+                ..cruise
+            };
         }
-        Wish { stick: pursuit.stick, fire: pursuit.miss_m.is_some_and(|miss| miss < 1.5 * ship.radius_m), press: None }
+        Wish {
+            stick: pursuit.stick,
+            fire: pursuit
+                .miss_m
+                .is_some_and(|miss| miss < 1.5 * ship.radius_m),
+            press: None,
+        }
     }
 }

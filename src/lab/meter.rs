@@ -26,12 +26,18 @@ pub struct Spread {
 
 impl Spread {
     fn new(grain: f64) -> Self {
-        Spread { histogram: Histogram::new(3).expect("three digits are allowed"), grain, peak: 0.0 }
+        Spread {
+            histogram: Histogram::new(3).expect("three digits are allowed"),
+            grain,
+            peak: 0.0,
+        }
     }
 
     fn record(&mut self, value: f32) {
         self.peak = self.peak.max(value);
-        self.histogram.record((f64::from(value) / self.grain).round() as u64).expect("it grows to fit");
+        self.histogram
+            .record((f64::from(value) / self.grain).round() as u64)
+            .expect("it grows to fit");
     }
 
     pub fn quantile(&self, quantile: f64) -> f64 {
@@ -110,15 +116,30 @@ impl Meter {
             self.calm.iter_mut().for_each(|(_, from)| *from = calm_from);
         }
         for (id, craft) in world.all_craft() {
-            let Some(seat) = self.calm_seat(tick, craft) else { continue };
-            let (before, offset) = (smoothing.offset(id, craft.lives), smoothing.offset_after(id, craft.lives, DT));
+            let Some(seat) = self.calm_seat(tick, craft) else {
+                continue;
+            };
+            let (before, offset) = (
+                smoothing.offset(id, craft.lives),
+                smoothing.offset_after(id, craft.lives, DT),
+            );
             if seat == worlds.seat() {
-                self.view_jump_deg = self.view_jump_deg.max(before.turn.distance(offset.turn).to_degrees());
-                self.view_error_deg.record(offset.turn.length().to_degrees());
+                self.view_jump_deg = self
+                    .view_jump_deg
+                    .max(before.turn.distance(offset.turn).to_degrees());
+                self.view_error_deg
+                    .record(offset.turn.length().to_degrees());
             } else {
-                self.warp_shown_m.record(before.position.distance(offset.position));
+                self.warp_shown_m
+                    .record(before.position.distance(offset.position));
                 let raw = craft.flight.position;
-                self.sightings.push_back(Sighting { tick, seat, upsets: upsets(craft), raw, shown: raw + offset.position });
+                self.sightings.push_back(Sighting {
+                    tick,
+                    seat,
+                    upsets: upsets(craft),
+                    raw,
+                    shown: raw + offset.position,
+                });
             }
         }
     }
@@ -126,9 +147,12 @@ impl Meter {
     pub fn replay(&mut self, before: &World, worlds: &Worlds<World>) {
         let world = worlds.predicted();
         for ((_, craft), (_, old)) in world.all_craft().zip(before.all_craft()) {
-            let is_other = self.calm_seat(world.tick(), craft).is_some_and(|seat| seat != worlds.seat());
+            let is_other = self
+                .calm_seat(world.tick(), craft)
+                .is_some_and(|seat| seat != worlds.seat());
             if is_other && before.tick() == world.tick() && self.has_flown {
-                self.warp_raw_m.record(old.flight.position.distance(craft.flight.position));
+                self.warp_raw_m
+                    .record(old.flight.position.distance(craft.flight.position));
             }
         }
     }
@@ -137,17 +161,27 @@ impl Meter {
         let world = worlds.confirmed();
         self.battle.count(world, events);
         self.pictures_unconfirmed = 0;
-        while let Some(sighting) = self.sightings.pop_front_if(|sighting| sighting.tick <= world.tick()) {
-            let craft = world.craft_of(sighting.seat).filter(|_| sighting.tick == world.tick());
+        while let Some(sighting) = self
+            .sightings
+            .pop_front_if(|sighting| sighting.tick <= world.tick())
+        {
+            let craft = world
+                .craft_of(sighting.seat)
+                .filter(|_| sighting.tick == world.tick());
             if let Some((_, craft)) = craft.filter(|(_, craft)| upsets(craft) == sighting.upsets) {
-                self.error_raw_m.record(sighting.raw.distance(craft.flight.position));
-                self.error_shown_m.record(sighting.shown.distance(craft.flight.position));
+                self.error_raw_m
+                    .record(sighting.raw.distance(craft.flight.position));
+                self.error_shown_m
+                    .record(sighting.shown.distance(craft.flight.position));
             }
         }
         // Shots of the autopilot that flew the seat while it loaded are not this pilot's.
-        let own = world.craft_of(worlds.seat()).filter(|_| self.has_flown).map(|(id, _)| id);
+        let own = world
+            .craft_of(worlds.seat())
+            .filter(|_| self.has_flown)
+            .map(|(id, _)| id);
         for event in events.iter().filter(|event| Some(event.source) == own) {
-            self.shots += u64::from(matches!(event.what, Happening::Shot { .. }));
+            self.shots += u64::from(matches!(event.what, Happening::Shot));
             self.hits += u64::from(matches!(event.what, Happening::Hit { .. }));
         }
     }

@@ -36,7 +36,12 @@ enum Why {
     #[error("line {0} has more values than the header has names")]
     Ragged(u64),
     #[error("line {line}: {column} is `{value}`, but must be {wanted}")]
-    Value { line: u64, column: &'static str, value: String, wanted: &'static str },
+    Value {
+        line: u64,
+        column: &'static str,
+        value: String,
+        wanted: &'static str,
+    },
 }
 
 impl Recording {
@@ -45,10 +50,20 @@ impl Recording {
     /// # Errors
     /// Names the file, and the line and value if it has one.
     pub fn read_all(path: &Path) -> Result<Vec<Recording>, RecordingError> {
-        let blame = |file: &Path, why| RecordingError { file: file.to_owned(), why };
-        let files = if path.is_dir() { csv_files(path).map_err(|why| blame(path, why))? } else { vec![path.to_owned()] };
+        let blame = |file: &Path, why| RecordingError {
+            file: file.to_owned(),
+            why,
+        };
+        let files = if path.is_dir() {
+            csv_files(path).map_err(|why| blame(path, why))?
+        } else {
+            vec![path.to_owned()]
+        };
         let read = |file: &Path| Recording::parse(&read_text(file, BYTES_MAX)?);
-        files.iter().map(|file| read(file).map_err(|why| blame(file, why))).collect()
+        files
+            .iter()
+            .map(|file| read(file).map_err(|why| blame(file, why)))
+            .collect()
     }
 
     pub fn wishes(&self) -> &[Wish] {
@@ -59,9 +74,16 @@ impl Recording {
         // Spreadsheets part columns in several ways, and may put a title above them.
         let mut tables = [b',', b';', b'\t'].into_iter().filter_map(|delimiter| {
             let mut builder = csv::ReaderBuilder::new();
-            builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+            builder
+                .delimiter(delimiter)
+                .has_headers(false)
+                .flexible(true)
+                .trim(csv::Trim::All);
             let mut rows = builder.from_reader(text.as_bytes()).into_records();
-            let header = rows.by_ref().flatten().find_map(|row| Some((places(&row)?, row.len())))?;
+            let header = rows
+                .by_ref()
+                .flatten()
+                .find_map(|row| Some((places(&row)?, row.len())))?;
             Some((header, rows))
         });
         let ((places, width), rows) = tables.next().ok_or(Why::NoHeader)?;
@@ -73,42 +95,76 @@ impl Recording {
                 return Err(Why::Ragged(line));
             }
             if row.iter().any(|cell| !cell.is_empty()) {
-                wishes.push(wish(line, places.map(|place| row.get(place).unwrap_or_default()))?);
+                wishes.push(wish(
+                    line,
+                    places.map(|place| row.get(place).unwrap_or_default()),
+                )?);
             }
         }
-        if wishes.is_empty() { Err(Why::NoRows) } else { Ok(Recording(wishes.into())) }
+        if wishes.is_empty() {
+            Err(Why::NoRows)
+        } else {
+            Ok(Recording(wishes.into()))
+        }
     }
 }
 
 fn csv_files(folder: &Path) -> Result<Vec<PathBuf>, Why> {
-    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let entries = std::fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> = entries.map_err(Fault::from)?;
     files.retain(|file| {
         // macOS leaves a hidden twin beside each file that it copies.
-        let is_hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        !is_hidden && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
+        let is_hidden = file
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        !is_hidden
+            && file
+                .extension()
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
     });
     files.sort();
-    if files.is_empty() { Err(Why::EmptyFolder) } else { Ok(files) }
+    if files.is_empty() {
+        Err(Why::EmptyFolder)
+    } else {
+        Ok(files)
+    }
 }
 
 /// Where each column is, if this row is the header.
 fn places(row: &csv::StringRecord) -> Option<[usize; 5]> {
     let place = |name| row.iter().position(|cell| cell.eq_ignore_ascii_case(name));
-    COLUMNS.into_iter().map(place).collect::<Option<Vec<_>>>()?.try_into().ok()
+    COLUMNS
+        .into_iter()
+        .map(place)
+        .collect::<Option<Vec<_>>>()?
+        .try_into()
+        .ok()
 }
 
 fn wish(line: u64, cells: [&str; 5]) -> Result<Wish, Why> {
     let number = |index: usize, is_valid: fn(f32) -> bool, wanted| {
         // No value reaches a thousand, so a comma can only be a decimal mark.
-        let value = cells[index].replace(',', ".").replace('\u{2212}', "-").parse().ok();
-        let blame = || Why::Value { line, column: COLUMNS[index], value: cells[index].to_owned(), wanted };
+        let value = cells[index]
+            .replace(',', ".")
+            .replace('\u{2212}', "-")
+            .parse()
+            .ok();
+        let blame = || Why::Value {
+            line,
+            column: COLUMNS[index],
+            value: cells[index].to_owned(),
+            wanted,
+        };
         value.filter(|&value| is_valid(value)).ok_or_else(blame)
     };
     let turn = |index| number(index, |n| n.abs() <= 1.0, "a number from -1 to 1");
     let throttle = number(3, |n| (0.0..=1.0).contains(&n), "a number from 0 to 1");
     Ok(Wish {
-        stick: Stick { turn: [turn(0)?, turn(1)?, turn(2)?], throttle: throttle? },
+        stick: Stick {
+            turn: [turn(0)?, turn(1)?, turn(2)?],
+            throttle: throttle?,
+        },
         fire: number(4, |n| n == 0.0 || n == 1.0, "0 or 1")? == 1.0,
         press: None,
     })
@@ -121,8 +177,18 @@ mod tests {
     #[test]
     fn a_recording_reads_the_same_as_a_spreadsheet_saves_it() {
         let clean = Recording::parse("pitch,yaw,roll,throttle,fire\n-0.5,0,1,0.25,1\n").unwrap();
-        let stick = Stick { turn: [-0.5, 0.0, 1.0], throttle: 0.25 };
-        assert_eq!(clean.wishes(), [Wish { stick, fire: true, press: None }]);
+        let stick = Stick {
+            turn: [-0.5, 0.0, 1.0],
+            throttle: 0.25,
+        };
+        assert_eq!(
+            clean.wishes(),
+            [Wish {
+                stick,
+                fire: true,
+                press: None
+            }]
+        );
         for text in [
             "My flight\r\n\r\nPitch;Yaw;Roll;Throttle;Fire\r\n-0,5;0;1;0,25;1\r\n;;;;\r\n",
             "time\tfire\tthrottle\troll\tyaw\tpitch\n9\t1.0\t.25\t+1\t0\t\u{2212}5e-1",
@@ -141,7 +207,8 @@ mod tests {
             ("0,5,0,0,0,1", "line 2 has more values"),
             ("", "no rows"),
         ] {
-            let error = Recording::parse(&format!("pitch,yaw,roll,throttle,fire\n{rows}")).unwrap_err();
+            let error =
+                Recording::parse(&format!("pitch,yaw,roll,throttle,fire\n{rows}")).unwrap_err();
             assert!(error.to_string().contains(cause), "{error}");
         }
     }

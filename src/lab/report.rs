@@ -71,7 +71,8 @@ pub struct Error {
 
 fn checksums(battle: &BattleTally) -> Checksums {
     let all = battle.checksums.iter().flatten();
-    all.map(|(tick, checksum)| (tick.0, format!("{checksum:016x}"))).collect()
+    all.map(|(tick, checksum)| (tick.0, format!("{checksum:016x}")))
+        .collect()
 }
 
 fn share(part: u64, whole: u64) -> f64 {
@@ -93,22 +94,30 @@ impl Report {
 
     /// For clients with no host at hand: the battle is as the one that saw most of it had it.
     pub fn of_clients(pilots: &[LinkedPilot], wall_time: Duration) -> Self {
-        let battles = pilots.iter().map(|linked| &linked.client.cockpit().hands.meter.battle);
+        let battles = pilots
+            .iter()
+            .map(|linked| &linked.client.cockpit().hands.meter.battle);
         let fullest = battles.max_by_key(|battle| battle.ticks);
         Report::new(fullest.unwrap_or(&BattleTally::default()), wall_time).with_pilots(pilots)
     }
 
     #[must_use]
     pub fn with_pilots<'a>(self, pilots: impl IntoIterator<Item = &'a LinkedPilot>) -> Self {
-        Report { pilots: pilots.into_iter().map(PilotReport::new).collect(), ..self }
+        Report {
+            pilots: pilots.into_iter().map(PilotReport::new).collect(),
+            ..self
+        }
     }
 
     /// How many of the pilots' checksums are for a tick that this report has, and how many of those
     /// differ from it.
     pub fn checksums_compared_and_differing(&self) -> (usize, usize) {
         let theirs = self.pilots.iter().flat_map(|pilot| &pilot.checksums);
-        let compared = theirs.filter_map(|(tick, theirs)| Some(self.checksums.get(tick)? != theirs));
-        compared.fold((0, 0), |(all, wrong), differs| (all + 1, wrong + usize::from(differs)))
+        let compared =
+            theirs.filter_map(|(tick, theirs)| Some(self.checksums.get(tick)? != theirs));
+        compared.fold((0, 0), |(all, wrong), differs| {
+            (all + 1, wrong + usize::from(differs))
+        })
     }
 }
 
@@ -116,12 +125,17 @@ impl PilotReport {
     fn new(linked: &LinkedPilot) -> Self {
         let (tally, meter) = (linked.client.tally(), &linked.client.cockpit().hands.meter);
         let traffic = linked.traffic();
-        let (up_bytes_per_s, down_bytes_per_s) = traffic.rates_since(&linked.traffic_at_join().unwrap_or(traffic));
+        let (up_bytes_per_s, down_bytes_per_s) =
+            traffic.rates_since(&linked.traffic_at_join().unwrap_or(traffic));
         let horizon = |quantile| meter.horizon_ticks.quantile(quantile) * TICK_SECONDS * 1000.0;
         PilotReport {
             link: linked.profile().to_string(),
             join_ms: tally.join.map(|seconds| seconds * 1000.0),
-            ended: linked.client.ending().filter(|ending| !ending.is_orderly()).map(ToString::to_string),
+            ended: linked
+                .client
+                .ending()
+                .filter(|ending| !ending.is_orderly())
+                .map(ToString::to_string),
             checksums: checksums(&meter.battle),
             desyncs: tally.desyncs,
             disconnects: tally.disconnects,
@@ -133,11 +147,21 @@ impl PilotReport {
             throttled_share: share(tally.throttled_ticks, tally.ticks),
             out_of_order_frames: tally.early_frames,
             snapshots: tally.snapshots,
-            horizon_ms: Horizon { p50: horizon(0.5), p95: horizon(0.95), p99: horizon(0.99) },
+            horizon_ms: Horizon {
+                p50: horizon(0.5),
+                p95: horizon(0.95),
+                p99: horizon(0.99),
+            },
             up_bytes_per_s,
             down_bytes_per_s,
-            warp_m: Warp { raw_p99: meter.warp_raw_m.quantile(0.99), shown_p99: meter.warp_shown_m.quantile(0.99) },
-            error_m: Error { raw_p95: meter.error_raw_m.quantile(0.95), shown_p95: meter.error_shown_m.quantile(0.95) },
+            warp_m: Warp {
+                raw_p99: meter.warp_raw_m.quantile(0.99),
+                shown_p99: meter.warp_shown_m.quantile(0.99),
+            },
+            error_m: Error {
+                raw_p95: meter.error_raw_m.quantile(0.95),
+                shown_p95: meter.error_shown_m.quantile(0.95),
+            },
             view_jump_deg: meter.view_jump_deg.into(),
             view_error_deg: meter.view_error_deg.quantile(0.999),
             shots: meter.shots,

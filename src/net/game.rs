@@ -49,8 +49,12 @@ pub trait Input: Copy + Default + Eq + std::fmt::Debug {
     /// Writes `self` through an encoder and returns it, or reads an input through a decoder, which
     /// ignores the values passed to it. Any bits must decode to some valid input.
     #[must_use]
-    fn code(self, coder: &mut impl Coder, model: &mut Self::Model, seat: &mut Self::History)
-    -> Self;
+    fn code(
+        self,
+        coder: &mut impl Coder,
+        model: &mut Self::Model,
+        seat: &mut Self::History,
+    ) -> Self;
 
     /// The same things held, with `other`'s press in place of its own.
     #[must_use]

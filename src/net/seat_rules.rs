@@ -25,7 +25,11 @@ impl<I: Input> Budget<I> {
 
     fn with_burst(ticks: u64) -> Self {
         let credit_max = u64::from(I::BUDGET) * ticks;
-        Budget { credit: credit_max, credit_max, last: I::default() }
+        Budget {
+            credit: credit_max,
+            credit_max,
+            last: I::default(),
+        }
     }
 
     /// This tick's input: `wanted` if the seat can afford it, or else the last one again. A press

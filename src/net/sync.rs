@@ -20,7 +20,10 @@ pub enum SyncFault {
 ///
 /// # Errors
 /// The first disagreement.
-pub fn test<S: Simulation>(mut world: S, frames: impl IntoIterator<Item = Frame<S::Input>>) -> Result<S, SyncFault> {
+pub fn test<S: Simulation>(
+    mut world: S,
+    frames: impl IntoIterator<Item = Frame<S::Input>>,
+) -> Result<S, SyncFault> {
     let mut start = world.clone();
     let mut since_start = Vec::new();
     let events = &mut Vec::new();
@@ -31,7 +34,10 @@ pub fn test<S: Simulation>(mut world: S, frames: impl IntoIterator<Item = Frame<
         if !tick.is_key() {
             continue;
         }
-        let mut restored = S::restore(&start.snapshot()).map_err(|why| SyncFault::Unreadable { tick: start.tick(), why })?;
+        let mut restored = S::restore(&start.snapshot()).map_err(|why| SyncFault::Unreadable {
+            tick: start.tick(),
+            why,
+        })?;
         for frame in since_start.drain(..) {
             start.clone().step(&frame, Scope::Around(SeatId(0)), events);
             start.step(&frame, Scope::Full, events);
@@ -39,10 +45,16 @@ pub fn test<S: Simulation>(mut world: S, frames: impl IntoIterator<Item = Frame<
             events.clear();
         }
         if start.checksum() != world.checksum() {
-            return Err(SyncFault::Rerun { tick, field: start.difference(&world) });
+            return Err(SyncFault::Rerun {
+                tick,
+                field: start.difference(&world),
+            });
         }
         if restored.checksum() != world.checksum() {
-            return Err(SyncFault::Restored { tick, field: restored.difference(&world) });
+            return Err(SyncFault::Restored {
+                tick,
+                field: restored.difference(&world),
+            });
         }
     }
     Ok(world)

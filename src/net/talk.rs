@@ -1,8 +1,8 @@
 //! What a host and a client say to each other over a connection, beside the frames.
 
+use super::coding::FrameCodec;
 use super::transport::Connection;
 use super::{Input, wire};
-use super::coding::FrameCodec;
 use crate::frame::{SeatId, Tick};
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,11 @@ impl ShortTick {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Note {
     /// To the host: the inputs of `count` ticks up to `newest`, coded to be read alone.
-    Inputs { newest: ShortTick, count: u8, coded: Vec<u8> },
+    Inputs {
+        newest: ShortTick,
+        count: u8,
+        coded: Vec<u8>,
+    },
     /// To a flying client: its newest input heard, and the least time by which any input since the
     /// last such note beat its seal.
     Margin { heard: ShortTick, margin_ms: i16 },

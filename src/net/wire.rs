@@ -21,7 +21,11 @@ pub fn put_low(out: &mut Vec<u8>, value: u64, bytes: usize) {
 
 pub fn take_low(input: &mut &[u8], bytes: usize) -> Option<u64> {
     let taken = input.split_off(..bytes)?;
-    Some(taken.iter().fold(0, |value, &byte| value << 8 | u64::from(byte)))
+    Some(
+        taken
+            .iter()
+            .fold(0, |value, &byte| value << 8 | u64::from(byte)),
+    )
 }
 
 pub fn put_varint(out: &mut Vec<u8>, value: u64) {

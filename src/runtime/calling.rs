@@ -18,7 +18,11 @@ pub fn resolve(address: &str) -> io::Result<Vec<SocketAddr>> {
     if let Ok(ip) = address.trim_matches(['[', ']']).parse::<IpAddr>() {
         return Ok(vec![(ip, PORT).into()]);
     }
-    let found = if address.contains(':') { address.to_socket_addrs() } else { (address, PORT).to_socket_addrs() };
+    let found = if address.contains(':') {
+        address.to_socket_addrs()
+    } else {
+        (address, PORT).to_socket_addrs()
+    };
     Ok(found?.collect())
 }
 
@@ -48,18 +52,28 @@ async fn run<S: Simulation, C: Cockpit<S>>(
     mut attend: impl FnMut(Duration, &mut Linked<S, C>) -> ControlFlow<()>,
 ) -> io::Result<()> {
     // A name's first address may be silent, so all are tried at once, and the first to answer kept.
-    let (opened, failed): (Vec<_>, Vec<_>) = host.iter().map(|&to| connect(to)).partition(Result::is_ok);
-    let mut sockets: Vec<UdpSocket> = if opened.is_empty() { failed } else { opened }.into_iter().collect::<io::Result<_>>()?;
+    let (opened, failed): (Vec<_>, Vec<_>) =
+        host.iter().map(|&to| connect(to)).partition(Result::is_ok);
+    let mut sockets: Vec<UdpSocket> = if opened.is_empty() { failed } else { opened }
+        .into_iter()
+        .collect::<io::Result<_>>()?;
     let mut ended_at = None;
     loop {
-        let ready = sockets.iter().map(|socket| Box::pin(socket.ready(Interest::READABLE | Interest::ERROR)));
+        let ready = sockets
+            .iter()
+            .map(|socket| Box::pin(socket.ready(Interest::READABLE | Interest::ERROR)));
         // A client that joins late still looks up now and then, in case it is told to stop.
-        let wake_at = linked.deadline().min(clock.now() + Duration::from_millis(100));
+        let wake_at = linked
+            .deadline()
+            .min(clock.now() + Duration::from_millis(100));
         tokio::select! {
             _ = select_all(ready) => {}
             () = clock.reach(wake_at) => {}
         }
-        if let Some(answered) = sockets.iter().position(|socket| receive(clock, socket, linked)) {
+        if let Some(answered) = sockets
+            .iter()
+            .position(|socket| receive(clock, socket, linked))
+        {
             sockets = vec![sockets.swap_remove(answered)];
         }
         let now = clock.now();
@@ -75,19 +89,32 @@ async fn run<S: Simulation, C: Cockpit<S>>(
                 send(now, socket, &datagram, linked);
             }
         }
-        if linked.client.ending().is_some() && (!linked.is_sending() || now > *ended_at.get_or_insert(now) + LINGER) {
+        if linked.client.ending().is_some()
+            && (!linked.is_sending() || now > *ended_at.get_or_insert(now) + LINGER)
+        {
             return Ok(());
         }
     }
 }
 
 /// Returns whether anything came.
-fn receive<S: Simulation, C: Cockpit<S>>(clock: Clock, socket: &UdpSocket, linked: &mut Linked<S, C>) -> bool {
+fn receive<S: Simulation, C: Cockpit<S>>(
+    clock: Clock,
+    socket: &UdpSocket,
+    linked: &mut Linked<S, C>,
+) -> bool {
     let mut buffer = [0; BUFFER_BYTES];
     let mut was_answered = false;
     for _ in 0..BATCH {
-        let pending_error = || socket.take_error()?.map_or(Err(ErrorKind::WouldBlock.into()), Ok);
-        match socket.try_io(Interest::ERROR, pending_error).map_or_else(|_| socket.try_recv(&mut buffer), Err) {
+        let pending_error = || {
+            socket
+                .take_error()?
+                .map_or(Err(ErrorKind::WouldBlock.into()), Ok)
+        };
+        match socket
+            .try_io(Interest::ERROR, pending_error)
+            .map_or_else(|_| socket.try_recv(&mut buffer), Err)
+        {
             Ok(length) => {
                 linked.handle_datagram(clock.now(), buffer[..length].to_vec());
                 was_answered = true;
@@ -100,7 +127,12 @@ fn receive<S: Simulation, C: Cockpit<S>>(clock: Clock, socket: &UdpSocket, linke
     was_answered
 }
 
-fn send<S: Simulation, C: Cockpit<S>>(now: Duration, socket: &mut UdpSocket, datagram: &[u8], linked: &mut Linked<S, C>) {
+fn send<S: Simulation, C: Cockpit<S>>(
+    now: Duration,
+    socket: &mut UdpSocket,
+    datagram: &[u8],
+    linked: &mut Linked<S, C>,
+) {
     match socket.try_send(datagram) {
         Err(error) if is_refusal(&error) => linked.client.handle_refusal(now),
         // This machine's address has probably changed, and a socket keeps the one it began with.
@@ -115,7 +147,10 @@ fn send<S: Simulation, C: Cockpit<S>>(now: Duration, socket: &mut UdpSocket, dat
 
 /// Nothing listens at the host's port. Windows has its own word for that.
 fn is_refusal(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::ConnectionRefused | ErrorKind::ConnectionReset)
+    matches!(
+        error.kind(),
+        ErrorKind::ConnectionRefused | ErrorKind::ConnectionReset
+    )
 }
 
 fn connect(to: SocketAddr) -> io::Result<UdpSocket> {

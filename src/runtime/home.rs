@@ -18,6 +18,7 @@ pub enum HomeError {
 pub struct Home(PathBuf);
 
 /// A key that no other running copy of the game will use until this is dropped.
+#[cfg_attr(not(feature = "client"), allow(dead_code))]
 pub struct HeldKey {
     pub identity: Identity,
     _lock: File,
@@ -26,8 +27,16 @@ pub struct HeldKey {
 impl Home {
     /// `LIGHTLAG_HOME`, or the platform's folder. Nothing is created until it is needed.
     pub fn find() -> Result<Home, HomeError> {
-        let named = std::env::var_os("LIGHTLAG_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let usual = || Some(directories::ProjectDirs::from("", "", "lightlag")?.data_dir().to_owned());
+        let named = std::env::var_os("LIGHTLAG_HOME")
+            .filter(|path| !path.is_empty())
+            .map(PathBuf::from);
+        let usual = || {
+            Some(
+                directories::ProjectDirs::from("", "", "lightlag")?
+                    .data_dir()
+                    .to_owned(),
+            )
+        };
         named.or_else(usual).map(Home).ok_or(HomeError::Homeless)
     }
 
@@ -52,7 +61,10 @@ impl Home {
             let mut secret = Vec::new();
             (&file).take(33).read_to_end(&mut secret).map_err(blame)?;
             let secret = secret.try_into().map_err(|_| HomeError::DamagedKey(path))?;
-            return Ok(HeldKey { identity: Identity::from_secret(secret), _lock: file });
+            return Ok(HeldKey {
+                identity: Identity::from_secret(secret),
+                _lock: file,
+            });
         }
     }
 
@@ -60,13 +72,21 @@ impl Home {
     pub fn log_desync(&self, version: &str, desync: &Desync) -> Result<PathBuf, HomeError> {
         let path = self.folder("logs")?.join("desyncs.log");
         let line = format!("{version}: tick {}: {}\n", desync.tick, desync.field);
-        let written = File::options().create(true).append(true).open(&path).and_then(|mut log| log.write_all(line.as_bytes()));
-        written.map(|()| path.clone()).map_err(|error| HomeError::File(path, error))
+        let written = File::options()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .and_then(|mut log| log.write_all(line.as_bytes()));
+        written
+            .map(|()| path.clone())
+            .map_err(|error| HomeError::File(path, error))
     }
 
     fn folder(&self, name: &str) -> Result<PathBuf, HomeError> {
         let path = self.0.join(name);
-        std::fs::create_dir_all(&path).map(|()| path.clone()).map_err(|error| HomeError::File(path, error))
+        std::fs::create_dir_all(&path)
+            .map(|()| path.clone())
+            .map_err(|error| HomeError::File(path, error))
     }
 }
 
@@ -100,10 +120,16 @@ mod tests {
     #[test]
     fn a_key_is_private_and_a_damaged_one_is_reported_and_kept() {
         let folder = tempfile::tempdir().unwrap();
-        let (home, path) = (Home(folder.path().to_owned()), folder.path().join("keys/pilot-1.key"));
+        let (home, path) = (
+            Home(folder.path().to_owned()),
+            folder.path().join("keys/pilot-1.key"),
+        );
         drop(home.take_key().unwrap());
         #[cfg(unix)]
-        assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o077, 0);
+        assert_eq!(
+            std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o077,
+            0
+        );
         std::fs::write(&path, "short").unwrap();
         assert!(matches!(home.take_key(), Err(HomeError::DamagedKey(named)) if named == path));
         assert_eq!(std::fs::read(&path).unwrap(), b"short");

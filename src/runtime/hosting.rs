@@ -16,7 +16,9 @@ pub fn listen(address: Option<SocketAddr>) -> io::Result<std::net::UdpSocket> {
         Some(address) => bind(address),
         None => match bind((Ipv6Addr::UNSPECIFIED, PORT).into()) {
             // Some machines have IPv6 turned off.
-            Err(error) if error.kind() != ErrorKind::AddrInUse => bind((Ipv4Addr::UNSPECIFIED, PORT).into()),
+            Err(error) if error.kind() != ErrorKind::AddrInUse => {
+                bind((Ipv4Addr::UNSPECIFIED, PORT).into())
+            }
             result => result,
         },
     }
@@ -52,7 +54,9 @@ pub fn host<S: Simulation, R: Recorder<S>, C: Cockpit<S>>(
                 }
                 for _ in 0..BATCH {
                     match socket.try_recv_from(&mut buffer) {
-                        Ok((length, from)) => network.handle_datagram(clock.now(), from, buffer[..length].to_vec()),
+                        Ok((length, from)) => {
+                            network.handle_datagram(clock.now(), from, buffer[..length].to_vec())
+                        }
                         Err(error) if error.kind() == ErrorKind::WouldBlock => break,
                         // Windows reports a dead peer here. It must not stop the others.
                         Err(_) => {}
@@ -70,7 +74,9 @@ pub fn host<S: Simulation, R: Recorder<S>, C: Cockpit<S>>(
             }
             while let Some((to, datagram)) = network.poll_transmit() {
                 // A datagram that cannot be sent is one more lost, which the protocol survives.
-                let _ = socket.as_ref().map(|socket| socket.try_send_to(&datagram, to));
+                let _ = socket
+                    .as_ref()
+                    .map(|socket| socket.try_send_to(&datagram, to));
             }
             if is_over {
                 return Ok(());

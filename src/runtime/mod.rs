@@ -43,15 +43,24 @@ impl Clock {
     }
 }
 
+pub fn random_seed() -> std::io::Result<u64> {
+    getrandom::u64()
+        .map_err(|error| std::io::Error::other(format!("no source of randomness: {error}")))
+}
+
 /// Runs `work` on this thread. Its argument turns true on Ctrl-C or SIGTERM.
-fn block_on<T>(work: impl AsyncFnOnce(&std::cell::Cell<bool>) -> std::io::Result<T>) -> std::io::Result<T> {
+fn block_on<T>(
+    work: impl AsyncFnOnce(&std::cell::Cell<bool>) -> std::io::Result<T>,
+) -> std::io::Result<T> {
     let is_interrupted = std::cell::Cell::new(false);
     let watch = async {
         interruption().await?;
         is_interrupted.set(true);
         std::future::pending().await
     };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     runtime.block_on(async {
         tokio::select! {
             biased;

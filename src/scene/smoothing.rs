@@ -26,7 +26,11 @@ pub struct Offset {
 impl Offset {
     pub fn apply(&self, flight: &Flight) -> Flight {
         let attitude = Quat::from_scaled_axis(self.turn) * flight.attitude;
-        Flight { position: flight.position + self.position, attitude, ..*flight }
+        Flight {
+            position: flight.position + self.position,
+            attitude,
+            ..*flight
+        }
     }
 
     fn melted(&self, seconds: f32, is_own: bool) -> Offset {
@@ -43,7 +47,10 @@ impl Offset {
     }
 }
 
-pub fn tune(name: &str, default: f32) -> f32 { let _ = name; default }
+pub fn tune(name: &str, default: f32) -> f32 {
+    let _ = name;
+    default
+}
 
 /// Every craft's offset at the predicted world's tick.
 #[derive(Clone, Default)]
@@ -57,12 +64,15 @@ impl Smoothing {
     /// Takes up the difference between two predictions of the same tick.
     pub fn absorb(&mut self, before: &World, after: &World, own: Option<CraftId>) {
         self.own = own;
-        self.offsets.resize(after.all_craft().count(), Default::default());
+        self.offsets
+            .resize(after.all_craft().count(), Default::default());
         for ((id, craft), (life, offset)) in after.all_craft().zip(&mut self.offsets) {
             if std::mem::replace(life, craft.lives) != craft.lives {
                 *offset = Offset::default();
             }
-            let Some(old) = before.craft(id).filter(|old| old.lives == craft.lives) else { continue };
+            let Some(old) = before.craft(id).filter(|old| old.lives == craft.lives) else {
+                continue;
+            };
             if old.flight == craft.flight {
                 continue;
             }
@@ -72,7 +82,11 @@ impl Smoothing {
             // Twice the sine of half the angle loses nothing for tiny turns, unlike an arc cosine.
             let half_sine = turn.xyz() * turn.w.signum();
             let turn = half_sine.normalize_or_zero() * 2.0 * half_sine.length().min(1.0).asin();
-            *offset = if position.length() < SNAP_M { Offset { position, turn } } else { Offset::default() };
+            *offset = if position.length() < SNAP_M {
+                Offset { position, turn }
+            } else {
+                Offset::default()
+            };
         }
     }
 
@@ -90,7 +104,11 @@ impl Smoothing {
 
     /// A craft's offset at this tick. `lives` is its count of them: a new life starts unsmoothed.
     pub fn offset(&self, id: CraftId, lives: u8) -> Offset {
-        self.offsets.get(id.index()).filter(|(life, _)| *life == lives).map(|(_, offset)| *offset).unwrap_or_default()
+        self.offsets
+            .get(id.index())
+            .filter(|(life, _)| *life == lives)
+            .map(|(_, offset)| *offset)
+            .unwrap_or_default()
     }
 
     /// The same, `seconds` after this tick.

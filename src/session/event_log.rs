@@ -40,14 +40,21 @@ impl EventLog {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Logged> {
-        self.0.values().filter(|(_, standing)| *standing != Standing::Withdrawn).map(|(logged, _)| *logged)
+        self.0
+            .values()
+            .filter(|(_, standing)| *standing != Standing::Withdrawn)
+            .map(|(logged, _)| *logged)
     }
 
     fn note(&mut self, events: &[Event], present: Tick, standing: impl Fn() -> Standing) {
         for &event in events {
-            let known = self.0.get(&event.id()).filter(|(known, _)| event.tick.since(known.event.tick) < KEPT_TICKS);
+            let known = self
+                .0
+                .get(&event.id())
+                .filter(|(known, _)| event.tick.since(known.event.tick) < KEPT_TICKS);
             let shown_from = known.map_or(event.tick.max(present), |(known, _)| known.shown_from);
-            self.0.insert(event.id(), (Logged { event, shown_from }, standing()));
+            self.0
+                .insert(event.id(), (Logged { event, shown_from }, standing()));
         }
     }
 }
@@ -58,11 +65,18 @@ mod tests {
     use crate::sim::{CraftId, Happening};
 
     fn shot(tick: u64, count: u8) -> Event {
-        Event { tick: Tick(tick), source: CraftId(1), count, what: Happening::Shot { muzzle: glam::Vec3::ZERO } }
+        Event {
+            tick: Tick(tick),
+            source: CraftId(1),
+            count,
+            what: Happening::Shot,
+        }
     }
 
     fn shown(log: &EventLog) -> Vec<(u8, u64)> {
-        log.entries().map(|logged| (logged.event.count, logged.shown_from.0)).collect()
+        log.entries()
+            .map(|logged| (logged.event.count, logged.shown_from.0))
+            .collect()
     }
 
     #[test]

@@ -32,12 +32,23 @@ pub struct ReplayTrap {
 
 impl ReplayTrap {
     pub fn new() -> Self {
-        ReplayTrap { is_primed: false, is_replaying: false, before: Vec::new(), confirmed: Vec::new(), after: Vec::new(), tries_left: TRIES }
+        ReplayTrap {
+            is_primed: false,
+            is_replaying: false,
+            before: Vec::new(),
+            confirmed: Vec::new(),
+            after: Vec::new(),
+            tries_left: TRIES,
+        }
     }
 
     pub fn confirmed(&mut self, world: &World, frame: &Frame<Input>) {
         // While catching up there is no prediction to compare with.
-        if self.before.iter().any(|(guess, _)| guess.tick == frame.tick) {
+        if self
+            .before
+            .iter()
+            .any(|(guess, _)| guess.tick == frame.tick)
+        {
             self.confirmed.push((frame.clone(), world.clone()));
         }
     }
@@ -47,7 +58,11 @@ impl ReplayTrap {
     }
 
     pub fn predicted(&mut self, world: &World, frame: &Frame<Input>) {
-        let list = if self.is_replaying { &mut self.after } else { &mut self.before };
+        let list = if self.is_replaying {
+            &mut self.after
+        } else {
+            &mut self.before
+        };
         list.push((frame.clone(), world.clone()));
     }
 
@@ -59,12 +74,21 @@ impl ReplayTrap {
         let replayed = confirmed.chain(self.after.drain(..).map(|step| (step, false)));
         let steps: Vec<_> = (before.into_iter().zip(replayed))
             .filter(|(guessed, (replayed, _))| guessed.0.tick == replayed.0.tick)
-            .map(|(guessed, (replayed, is_confirmed))| ReplayStep { guessed, replayed, is_confirmed })
+            .map(|(guessed, (replayed, is_confirmed))| ReplayStep {
+                guessed,
+                replayed,
+                is_confirmed,
+            })
             .collect();
         let was_wrong = |step: &ReplayStep| {
             let axes = |control: Control<Input>| control.input().map(|input| input.axes);
-            let mut others = SeatId::all().take(step.replayed.0.controls.len()).filter(|&seat| seat != own);
-            step.is_confirmed && others.any(|seat| axes(step.guessed.0.control(seat)) != axes(step.replayed.0.control(seat)))
+            let mut others = SeatId::all()
+                .take(step.replayed.0.controls.len())
+                .filter(|&seat| seat != own);
+            step.is_confirmed
+                && others.any(|seat| {
+                    axes(step.guessed.0.control(seat)) != axes(step.replayed.0.control(seat))
+                })
         };
         self.tries_left = self.tries_left.saturating_sub(1);
         let is_worthy = !steps.is_empty() && (self.tries_left == 0 || steps.iter().any(was_wrong));

@@ -4,8 +4,8 @@
 //! way, and how far? The odds of each answer are learnt during the match from what that axis has
 //! been doing, so keyboards, pads and flight sticks each come to cost what they should.
 
-use crate::net::coding::{Chance, Coder, NAT, Weight, learned};
 use crate::net;
+use crate::net::coding::{Chance, Coder, NAT, Weight, learned};
 use crate::sim::{Axes, Input, LAG_TICKS_MAX, Press};
 use serde::{Deserialize, Serialize};
 
@@ -108,7 +108,11 @@ impl net::Input for Input {
     const BUDGET: u32 = 11;
 
     fn code(self, coder: &mut impl Coder, model: &mut Model, seat: &mut History) -> Self {
-        let mut company = Company { moved: 1, largest_step: 0, rhythm: seat.rhythm };
+        let mut company = Company {
+            moved: 1,
+            largest_step: 0,
+            rhythm: seat.rhythm,
+        };
         let given = self.axes.levels();
         let axes = Axes::from_levels(std::array::from_fn(|index| {
             let axis = &mut seat.axes[index];
@@ -124,55 +128,97 @@ impl net::Input for Input {
         let odds = &mut model.fire[usize::from(seat.fire)][class(seat.fire_age.into())];
         let toggled = learned(coder, -3 * NAT, [odds], self.fire != seat.fire);
         seat.fire ^= toggled;
-        seat.fire_age = if toggled { 0 } else { seat.fire_age.saturating_add(1) };
+        seat.fire_age = if toggled {
+            0
+        } else {
+            seat.fire_age.saturating_add(1)
+        };
 
         let odds = &mut model.lag_changed[usize::from(seat.fire)][class(seat.lag_age.into())];
         seat.lag_age = seat.lag_age.saturating_add(1);
         if learned(coder, -4 * NAT, [odds], self.lag != seat.lag) {
             let fell = coder.bit(Chance::EVEN, self.lag < seat.lag);
-            let change = 1 + coder.count(self.lag.abs_diff(seat.lag).saturating_sub(1).into()) as i32;
+            let change =
+                1 + coder.count(self.lag.abs_diff(seat.lag).saturating_sub(1).into()) as i32;
             let lag = i32::from(seat.lag) + if fell { -change } else { change };
             (seat.lag, seat.lag_age) = (lag.clamp(0, LAG_TICKS_MAX.into()) as u8, 0);
         }
 
-        let press = learned(coder, -5 * NAT, [&mut model.pressed], self.press.is_some()).then(|| {
-            let index = coder.count(self.press.map_or(0, |press| press as usize));
-            Press::ALL[index % Press::ALL.len()]
-        });
-        Input { axes, fire: seat.fire, lag: seat.lag, press }
+        let press =
+            learned(coder, -5 * NAT, [&mut model.pressed], self.press.is_some()).then(|| {
+                let index = coder.count(self.press.map_or(0, |press| press as usize));
+                Press::ALL[index % Press::ALL.len()]
+            });
+        Input {
+            axes,
+            fire: seat.fire,
+            lag: seat.lag,
+            press,
+        }
     }
 
     fn with_press_of(self, other: Self) -> Self {
-        Input { press: other.press, ..self }
+        Input {
+            press: other.press,
+            ..self
+        }
     }
 
     fn guess(self, ticks: u64) -> Self {
-        Input { axes: self.axes.guess(ticks), press: None, ..self }
+        Input {
+            axes: self.axes.guess(ticks),
+            press: None,
+            ..self
+        }
     }
 
     /// Near the bits that the change takes.
     fn cost(self, previous: Self) -> u32 {
-        let steps = self.axes.levels().into_iter().zip(previous.axes.levels()).map(|(a, b)| a - b);
+        let steps = self
+            .axes
+            .levels()
+            .into_iter()
+            .zip(previous.axes.levels())
+            .map(|(a, b)| a - b);
         let steps = steps.chain([i32::from(self.lag) - i32::from(previous.lag)]);
-        steps.map(|step| 2 * class(step) as u32).sum::<u32>() + 4 * u32::from(self.fire != previous.fire)
+        steps.map(|step| 2 * class(step) as u32).sum::<u32>()
+            + 4 * u32::from(self.fire != previous.fire)
     }
 }
 
 impl Axis {
     /// Codes the axis's new level.
     #[inline]
-    fn code(&mut self, coder: &mut impl Coder, model: &mut Model, index: usize, company: Company, given: i32) -> i32 {
-        let (low, high) = (i32::from(*Axes::RANGES[index].start()), i32::from(*Axes::RANGES[index].end()));
+    fn code(
+        &mut self,
+        coder: &mut impl Coder,
+        model: &mut Model,
+        index: usize,
+        company: Company,
+        given: i32,
+    ) -> i32 {
+        let (low, high) = (
+            i32::from(*Axes::RANGES[index].start()),
+            i32::from(*Axes::RANGES[index].end()),
+        );
         let level = i32::from(self.level).clamp(low, high);
         let (last_step, idleness) = (i32::from(self.steps[0]), class(self.idle.into()));
         let stride = usize::from(self.stride / 12).min(CLASSES - 1);
-        let place = if level == 0 { 0 } else { 1 + usize::from(level == low || level == high) };
-        let (own_rhythm, seat_rhythm) = (usize::from(self.rhythm & 63), usize::from(company.rhythm & 63));
+        let place = if level == 0 {
+            0
+        } else {
+            1 + usize::from(level == low || level == high)
+        };
+        let (own_rhythm, seat_rhythm) = (
+            usize::from(self.rhythm & 63),
+            usize::from(company.rhythm & 63),
+        );
 
         let odds = &mut model.moved;
         let weights = [
             &mut odds.idleness_and_place[idleness][place],
-            &mut odds.last_step_and_stride[if self.idle < 2 { class(last_step) } else { 0 }][stride],
+            &mut odds.last_step_and_stride[if self.idle < 2 { class(last_step) } else { 0 }]
+                [stride],
             &mut odds.own_rhythm[own_rhythm / 16][own_rhythm % 16],
             &mut odds.seat_rhythm[seat_rhythm / 16][seat_rhythm % 16],
             &mut odds.earlier_axes[company.moved][usize::from(self.idle < 2)],
@@ -182,13 +228,15 @@ impl Axis {
             return level;
         }
 
-        let haunts = [0, self.rests[0], self.rests[1], self.rests[2]].map(|rest| i32::from(rest).clamp(low, high));
+        let haunts = [0, self.rests[0], self.rests[1], self.rests[2]]
+            .map(|rest| i32::from(rest).clamp(low, high));
         for (rank, &haunt) in haunts.iter().enumerate() {
             if haunt == level || haunts[..rank].contains(&haunt) {
                 continue;
             }
             let (odds, distance) = (&mut model.haunt, class(haunt - level));
-            let heading = usize::from((haunt > level) == (last_step > 0)) + 2 * usize::from(self.idle < 2);
+            let heading =
+                usize::from((haunt > level) == (last_step > 0)) + 2 * usize::from(self.idle < 2);
             let weights = [
                 &mut odds.idleness[rank][idleness],
                 &mut odds.distance_and_stride[distance][stride],
@@ -201,18 +249,25 @@ impl Axis {
         }
 
         let heading = if last_step < 0 { -1 } else { 1 };
-        let room_toward = |direction: i32| if direction > 0 { high - level } else { level - low };
-        let onward = room_toward(-heading) == 0 || room_toward(heading) > 0 && {
-            let odds = &mut model.onward;
-            let before = i32::from(self.steps[1]) * heading;
-            let trend = usize::from(before > 0) + usize::from(before > last_step.abs());
-            let weights = [
-                &mut odds.last_steps[class(last_step)][trend],
-                &mut odds.idleness[idleness],
-                &mut odds.room[class(room_toward(heading))],
-            ];
-            learned(coder, NAT / 2, weights, (given - level).signum() == heading)
+        let room_toward = |direction: i32| {
+            if direction > 0 {
+                high - level
+            } else {
+                level - low
+            }
         };
+        let onward = room_toward(-heading) == 0
+            || room_toward(heading) > 0 && {
+                let odds = &mut model.onward;
+                let before = i32::from(self.steps[1]) * heading;
+                let trend = usize::from(before > 0) + usize::from(before > last_step.abs());
+                let weights = [
+                    &mut odds.last_steps[class(last_step)][trend],
+                    &mut odds.idleness[idleness],
+                    &mut odds.room[class(room_toward(heading))],
+                ];
+                learned(coder, NAT / 2, weights, (given - level).signum() == heading)
+            };
         let direction = if onward { heading } else { -heading };
         let (room, size) = (room_toward(direction), (given - level).abs());
 
@@ -264,7 +319,10 @@ mod tests {
 
     fn through(coder: &mut impl Coder, inputs: &[Input]) -> Vec<Input> {
         let (mut model, mut history) = Default::default();
-        inputs.iter().map(|input| input.code(coder, &mut model, &mut history)).collect()
+        inputs
+            .iter()
+            .map(|input| input.code(coder, &mut model, &mut history))
+            .collect()
     }
 
     #[test]
@@ -274,9 +332,17 @@ mod tests {
         let mut next = |_| {
             let reach = [0, 1, 5, 200][random.usize(..4)];
             last = Input {
-                axes: Axes::from_levels(last.axes.levels().map(|level| level + random.i32(-reach..=reach))),
+                axes: Axes::from_levels(
+                    last.axes
+                        .levels()
+                        .map(|level| level + random.i32(-reach..=reach)),
+                ),
                 fire: random.bool(),
-                lag: if random.bool() { last.lag } else { random.u8(..=LAG_TICKS_MAX) },
+                lag: if random.bool() {
+                    last.lag
+                } else {
+                    random.u8(..=LAG_TICKS_MAX)
+                },
                 press: Press::ALL.get(random.usize(..9)).copied(),
             };
             last
@@ -285,7 +351,13 @@ mod tests {
         let mut encoder = Encoder::default();
         assert_eq!(through(&mut encoder, &inputs), inputs);
         let bytes = encoder.finish();
-        assert_eq!(through(&mut Decoder::new(&bytes), &vec![Input::default(); inputs.len()]), inputs);
+        assert_eq!(
+            through(
+                &mut Decoder::new(&bytes),
+                &vec![Input::default(); inputs.len()]
+            ),
+            inputs
+        );
     }
 
     #[test]

@@ -5,6 +5,7 @@
 mod event_log;
 mod held_replay;
 mod input_code;
+mod lockstep;
 mod pilot;
 mod referee;
 mod snapshot;

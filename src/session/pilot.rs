@@ -2,6 +2,7 @@
 
 use super::event_log::EventLog;
 use super::held_replay::{HeldReplay, ReplayTrap};
+use super::lockstep::Lockstep;
 use crate::frame::{Frame, Tick};
 use crate::net::{Cockpit, Desync, Worlds};
 use crate::sim::{Event, Input, LAG_TICKS_MAX, Logged, Press, Stick, World};
@@ -43,6 +44,7 @@ pub struct Pilot<H> {
     present: Tick,
     /// Kept only for a pilot who has a screen to show it on.
     log: Option<EventLog>,
+    lockstep: Option<Lockstep>,
     trap: Option<ReplayTrap>,
     held: Option<HeldReplay>,
     replay_began: Option<Instant>,
@@ -57,6 +59,7 @@ impl<H> Pilot<H> {
             last_input: Input::default(),
             present: Tick(0),
             log: None,
+            lockstep: None,
             trap: None,
             held: None,
             replay_began: None,
@@ -66,7 +69,10 @@ impl<H> Pilot<H> {
 
     /// A pilot whose events are logged, to be drawn.
     pub fn with_screen(hands: H) -> Self {
-        Pilot { log: Some(EventLog::default()), ..Pilot::new(hands) }
+        Pilot {
+            log: Some(EventLog::default()),
+            ..Pilot::new(hands)
+        }
     }
 
     pub fn events(&self) -> impl Iterator<Item = Logged> {
@@ -76,6 +82,16 @@ impl<H> Pilot<H> {
     /// The processor time that the latest replay took.
     pub fn replay_cost(&self) -> Duration {
         self.replay_cost
+    }
+
+    /// Starts or stops keeping a world for [`lockstep_world`](Self::lockstep_world).
+    pub fn set_lockstep(&mut self, is_on: bool) {
+        self.lockstep = is_on.then(Lockstep::default);
+    }
+
+    /// What a game with no prediction would be showing now.
+    pub fn lockstep_world(&self) -> Option<&World> {
+        self.lockstep.as_ref()?.world()
     }
 
     /// Records the next replay that corrects a guess, for [`take_held`](Self::take_held).
@@ -92,16 +108,31 @@ impl<H: Hands> Cockpit<World> for Pilot<H> {
     fn input(&mut self, worlds: &Worlds<World>) -> Input {
         let Wish { stick, fire, press } = self.hands.wish(worlds);
         let last = self.last_input;
-        let lag = (worlds.horizon() + 1).min(LAG_TICKS_MAX.into()) as u8;
+        // A pilot who is not looking at the prediction is not aiming by it.
+        let lag = if self.lockstep.is_some() {
+            0
+        } else {
+            (worlds.horizon() + 1).min(LAG_TICKS_MAX.into()) as u8
+        };
         // The lag changes on every tick, but costs bits, and matters only when a shot leaves.
         let own = worlds.predicted().craft_of(worlds.seat());
         let shoots = fire && own.is_some_and(|(_, craft)| craft.reload <= 1);
-        let lag = if shoots || lag.abs_diff(last.lag) > LAG_SLACK_TICKS { lag } else { last.lag };
-        self.last_input = Input { axes: last.axes.follow(stick), fire, lag, press };
+        let lag = if shoots || lag.abs_diff(last.lag) > LAG_SLACK_TICKS {
+            lag
+        } else {
+            last.lag
+        };
+        self.last_input = Input {
+            axes: last.axes.follow(stick),
+            fire,
+            lag,
+            press,
+        };
         self.last_input
     }
 
     fn flown(&mut self, worlds: &Worlds<World>) {
+        self.lockstep.iter_mut().for_each(Lockstep::tick);
         self.hands.flown(worlds);
     }
 
@@ -111,6 +142,9 @@ impl<H: Hands> Cockpit<World> for Pilot<H> {
         }
         if let Some(trap) = &mut self.trap {
             trap.confirmed(worlds.confirmed(), frame);
+        }
+        if let Some(lockstep) = &mut self.lockstep {
+            lockstep.confirmed(worlds.confirmed());
         }
         self.hands.confirmed(worlds, events);
     }
@@ -136,9 +170,16 @@ impl<H: Hands> Cockpit<World> for Pilot<H> {
     }
 
     fn replayed(&mut self, before: &World, worlds: &Worlds<World>) {
-        self.replay_cost = self.replay_began.take().map_or(Duration::ZERO, |began| began.elapsed());
+        self.replay_cost = self
+            .replay_began
+            .take()
+            .map_or(Duration::ZERO, |began| began.elapsed());
         self.present = worlds.predicted().tick();
-        if let Some(held) = self.trap.as_mut().and_then(|trap| trap.replayed(worlds.seat())) {
+        if let Some(held) = self
+            .trap
+            .as_mut()
+            .and_then(|trap| trap.replayed(worlds.seat()))
+        {
             (self.held, self.trap) = (Some(held), None);
         }
         self.hands.warped(before, worlds);

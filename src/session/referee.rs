@@ -21,7 +21,10 @@ pub struct BattleTally {
 
 impl BattleTally {
     pub fn new(keeps_checksums: bool) -> Self {
-        BattleTally { checksums: keeps_checksums.then(Checksums::new), ..BattleTally::default() }
+        BattleTally {
+            checksums: keeps_checksums.then(Checksums::new),
+            ..BattleTally::default()
+        }
     }
 
     pub fn count(&mut self, world: &World, events: &[Event]) {
@@ -45,7 +48,11 @@ pub struct Referee {
 
 impl Referee {
     pub fn new(keeps_checksums: bool) -> Self {
-        Referee { tally: BattleTally::new(keeps_checksums), notices: Vec::new(), callsigns: BTreeMap::new() }
+        Referee {
+            tally: BattleTally::new(keeps_checksums),
+            notices: Vec::new(),
+            callsigns: BTreeMap::new(),
+        }
     }
 }
 
@@ -61,13 +68,22 @@ impl Recorder<World> for Referee {
                 (seat, "joined".to_owned())
             }
             HostEvent::Left { seat, why: None } => (seat, "timed out".to_owned()),
-            HostEvent::Left { seat, why: Some(Farewell::Left) } => (seat, "left".to_owned()),
-            HostEvent::Left { seat, why: Some(why) } => (seat, format!("was dropped: {why}")),
-            HostEvent::Desynced { seat, tick } => (seat, format!("desynced at tick {tick}; repairing")),
+            HostEvent::Left {
+                seat,
+                why: Some(Farewell::Left),
+            } => (seat, "left".to_owned()),
+            HostEvent::Left {
+                seat,
+                why: Some(why),
+            } => (seat, format!("was dropped: {why}")),
+            HostEvent::Desynced { seat, tick } => {
+                (seat, format!("desynced at tick {tick}; repairing"))
+            }
             HostEvent::Message { .. } => return,
         };
         // Quoted and escaped, so that a callsign cannot pass for a line of the log.
         let callsign = self.callsigns.get(&seat).map_or("", String::as_str);
-        self.notices.push(format!("seat {} {callsign:?} {news}", seat.0));
+        self.notices
+            .push(format!("seat {} {callsign:?} {news}", seat.0));
     }
 }

@@ -26,33 +26,51 @@ impl<C: Coder> Visitor for Packer<C> {
         let given_width = u64::BITS - distance.unsigned_abs().leading_zeros();
         let leaf = (0..WIDTH_BITS).rev().fold(1, |node, place| {
             let (yes, all) = &mut tree[node];
-            let bit = self.coder.bit(Chance::of(*yes, *all), given_width >> place & 1 == 1);
+            let bit = self
+                .coder
+                .bit(Chance::of(*yes, *all), given_width >> place & 1 == 1);
             (*yes, *all) = (*yes + 4 * u32::from(bit), *all + 4);
             2 * node + usize::from(bit)
         });
-        let Some(below_top) = (leaf as u32 - (1 << WIDTH_BITS)).checked_sub(1) else { return likely };
+        let Some(below_top) = (leaf as u32 - (1 << WIDTH_BITS)).checked_sub(1) else {
+            return likely;
+        };
         let size = (1 << below_top | self.coder.bits(below_top, distance.unsigned_abs())) as i64;
-        likely.wrapping_add(if self.coder.bit(Chance::EVEN, distance < 0) { -size } else { size })
+        likely.wrapping_add(if self.coder.bit(Chance::EVEN, distance < 0) {
+            -size
+        } else {
+            size
+        })
     }
 }
 
 pub fn pack(world: &World) -> Vec<u8> {
-    let mut packer = Packer { coder: Encoder::default(), widths: BTreeMap::new() };
+    let mut packer = Packer {
+        coder: Encoder::default(),
+        widths: BTreeMap::new(),
+    };
     world.clone().visit(&mut packer);
-    let mut bytes = bincode::serde::encode_to_vec(world.rules(), bincode::config::standard()).expect("plain data always encodes");
+    let mut bytes = bincode::serde::encode_to_vec(world.rules(), bincode::config::standard())
+        .expect("plain data always encodes");
     bytes.extend(packer.coder.finish());
     bytes
 }
 
 pub fn unpack(bytes: &[u8]) -> Result<World, String> {
     let config = bincode::config::standard().with_limit::<RULES_BYTES_MAX>();
-    let (rules, used): (Rules, _) = bincode::serde::decode_from_slice(bytes, config).map_err(|error| format!("its rules are damaged: {error}"))?;
+    let (rules, used): (Rules, _) = bincode::serde::decode_from_slice(bytes, config)
+        .map_err(|error| format!("its rules are damaged: {error}"))?;
     rules.check().map_err(|error| error.to_string())?;
     let mut world = World::blank(Arc::new(rules));
-    let mut packer = Packer { coder: Decoder::new(&bytes[used..]), widths: BTreeMap::new() };
+    let mut packer = Packer {
+        coder: Decoder::new(&bytes[used..]),
+        widths: BTreeMap::new(),
+    };
     world.visit(&mut packer);
     let is_whole = packer.coder.finish() == Some(bytes.len() - used);
-    is_whole.then_some(world).ok_or_else(|| "it is cut short or damaged".to_owned())
+    is_whole
+        .then_some(world)
+        .ok_or_else(|| "it is cut short or damaged".to_owned())
 }
 
 pub fn checksum(world: &World) -> u64 {
@@ -99,7 +117,9 @@ pub fn difference(ours: &World, theirs: &World) -> String {
     // The lengths of the lists come first, but a craft that differs says more than a count of bolts.
     let differing = ours.iter().zip(&theirs).filter(|(a, b)| a != b);
     match differing.min_by_key(|((item, name, _), _)| item.is_none() && *name == "bolts") {
-        Some(((Some((list, index)), name, a), (.., b))) => format!("{list}[{index}].{name}: {a} against {b}"),
+        Some(((Some((list, index)), name, a), (.., b))) => {
+            format!("{list}[{index}].{name}: {a} against {b}")
+        }
         Some(((None, name, a), (.., b))) => format!("{name}: {a} against {b}"),
         None => "no field".to_owned(),
     }

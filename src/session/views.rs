@@ -1,11 +1,13 @@
 //! Turns a match into the plain data that screens show.
 
-use super::{Hands, HeldReplay, Pilot};
+use super::{Hands, HeldReplay, Pilot, ReplayStep};
 use crate::frame::{Control, SeatId, TICK_SECONDS};
 use crate::net::link::{Linked, Traffic};
 use crate::net::{Client, Phase, Tally, TickMark};
 use crate::sim::{CraftId, Happening, Input, Logged, Status, World};
-use crate::view::{self, Guess, KillLine, LinkSample, LinkView, ReplayView, Score, StickView, TickState};
+use crate::view::{
+    self, Guess, KillLine, LinkSample, LinkView, ReplayView, Score, StickView, TickState,
+};
 use std::collections::VecDeque;
 
 /// The net graph takes a sample this often, and smooths rates over this many.
@@ -17,16 +19,28 @@ const LOST_SECONDS: f64 = 1.0;
 
 fn name(world: &World, id: CraftId) -> String {
     let seat = world.craft(id).and_then(|craft| craft.seat);
-    match seat.map(|seat| (seat, world.seat(seat).map(|seat| seat.callsign()).unwrap_or_default())) {
+    match seat.map(|seat| {
+        (
+            seat,
+            world
+                .seat(seat)
+                .map(|seat| seat.callsign())
+                .unwrap_or_default(),
+        )
+    }) {
         None => format!("Raider {}", id.0 + 1),
-        Some((seat, callsign)) if callsign.trim().is_empty() => format!("Pilot {}", seat.index() + 1),
+        Some((seat, callsign)) if callsign.trim().is_empty() => {
+            format!("Pilot {}", seat.index() + 1)
+        }
         Some((_, callsign)) => callsign,
     }
 }
 
 /// Every craft's score, in the order of their ids. Give it the confirmed world.
 pub fn scores(world: &World, own: SeatId) -> Vec<Score> {
-    let present = world.all_craft().filter(|(_, craft)| craft.status != Status::Gone);
+    let present = world
+        .all_craft()
+        .filter(|(_, craft)| craft.status != Status::Gone);
     present
         .map(|(id, craft)| Score {
             craft: id,
@@ -49,7 +63,9 @@ pub fn kill_feed(world: &World, own: SeatId, events: &[Logged]) -> Vec<KillLine>
         })
         .collect();
     kills.sort_unstable();
-    let latest = kills.iter().skip(kills.len().saturating_sub(view::KILL_LINES));
+    let latest = kills
+        .iter()
+        .skip(kills.len().saturating_sub(view::KILL_LINES));
     latest
         .map(|&(_, by, victim)| KillLine {
             victor: name(world, by.unwrap_or(victim)),
@@ -65,9 +81,17 @@ pub fn status<H: Hands>(client: &Client<World, Pilot<H>>) -> view::Status {
     let is_silent = client.health().silence > LOST_SECONDS;
     match client.phase() {
         Phase::Dialing => view::Status::Dialing,
+        // A pilot who chose to leave needs no telling.
+        Phase::Ended(ending) if ending.is_own_choice() => view::Status::Flying,
         Phase::Ended(ending) => view::Status::Ended(ending.to_string()),
-        Phase::Holding => view::Status::LinkLost { silent_seconds, is_holding: true },
-        _ if is_silent => view::Status::LinkLost { silent_seconds, is_holding: false },
+        Phase::Holding => view::Status::LinkLost {
+            silent_seconds,
+            is_holding: true,
+        },
+        _ if is_silent => view::Status::LinkLost {
+            silent_seconds,
+            is_holding: false,
+        },
         Phase::Loading(share) => view::Status::Loading(share),
         Phase::CatchingUp(share) => view::Status::CatchingUp(share),
         Phase::Flying => view::Status::Flying,
@@ -77,19 +101,31 @@ pub fn status<H: Hands>(client: &Client<World, Pilot<H>>) -> view::Status {
 /// One step of a held replay: each pilot's input as it was guessed, and as the replay had it.
 pub fn replay_view(held: &HeldReplay, index: usize, own: SeatId) -> ReplayView {
     let step = &held.0[index];
-    let ((guessed_frame, guessed_world), (frame, world)) = (&step.guessed, &step.replayed);
+    let ((guessed_frame, _), (frame, world)) = (&step.guessed, &step.replayed);
     let stick = |control: Control<Input>| {
         let Input { axes, fire, .. } = control.input()?;
-        Some(StickView { turn: axes.stick().turn, throttle: axes.stick().throttle, fire })
+        Some(StickView {
+            turn: axes.stick().turn,
+            throttle: axes.stick().throttle,
+            fire,
+        })
     };
     let guess = |seat| {
-        let (id, craft) = world.craft_of(seat)?;
+        let (id, _) = world.craft_of(seat)?;
+        let warp = |step: &ReplayStep| {
+            let [before, after] = [&step.guessed.1, &step.replayed.1].map(|world| world.craft(id));
+            let (before, after) = before
+                .zip(after)
+                .filter(|(before, after)| before.lives == after.lives)?;
+            Some(before.flight.position.distance(after.flight.position))
+        };
         Some(Guess {
             name: name(world, id),
             is_own: seat == own,
             guessed: stick(guessed_frame.control(seat))?,
             actual: stick(frame.control(seat))?,
-            warp_m: craft.flight.position.distance(guessed_world.craft(id)?.flight.position),
+            warp_m: warp(step)?,
+            final_warp_m: held.0.last().and_then(warp).unwrap_or(0.0),
         })
     };
     ReplayView {
@@ -97,7 +133,10 @@ pub fn replay_view(held: &HeldReplay, index: usize, own: SeatId) -> ReplayView {
         step: index,
         steps: held.0.len(),
         confirmed_steps: held.0.iter().filter(|step| step.is_confirmed).count(),
-        guesses: SeatId::all().take(frame.controls.len()).filter_map(guess).collect(),
+        guesses: SeatId::all()
+            .take(frame.controls.len())
+            .filter_map(guess)
+            .collect(),
     }
 }
 
@@ -113,21 +152,30 @@ pub struct LinkWatch {
 impl LinkWatch {
     pub fn look<H: Hands>(&mut self, linked: &Linked<World, Pilot<H>>) -> LinkView {
         let client = &linked.client;
-        self.horizon_ticks = self.horizon_ticks.max(client.worlds().map_or(0, |worlds| worlds.horizon()));
+        let horizon_ticks = client.worlds().map_or(0, |worlds| worlds.horizon());
+        self.horizon_ticks = self.horizon_ticks.max(horizon_ticks);
         let (traffic, tally) = (linked.traffic(), *client.tally());
-        if self.counts.front().is_none_or(|(last, _)| (traffic.at - last.at).as_secs_f64() >= SAMPLE_SECONDS) {
+        if self
+            .counts
+            .front()
+            .is_none_or(|(last, _)| (traffic.at - last.at).as_secs_f64() >= SAMPLE_SECONDS)
+        {
             self.counts.push_front((traffic, tally));
             self.counts.truncate(LOSS_SAMPLES + 1);
             let ago = |samples: usize| &self.counts[samples.min(self.counts.len() - 1)];
             let (up, down) = traffic.rates_since(&ago(RATE_SAMPLES).0);
-            let lost = tally.packets_down_lost.saturating_sub(ago(LOSS_SAMPLES).1.packets_down_lost);
+            let lost = tally
+                .packets_down_lost
+                .saturating_sub(ago(LOSS_SAMPLES).1.packets_down_lost);
             let sent = lost + tally.packets_down - ago(LOSS_SAMPLES).1.packets_down;
             let sample = LinkSample {
                 round_trip_ms: 1000.0 * client.health().round_trip as f32,
                 loss: lost as f32 / sent.max(1) as f32,
                 up_bytes_per_s: up as f32,
                 down_bytes_per_s: down as f32,
-                horizon_ms: std::mem::take(&mut self.horizon_ticks) as f32 * 1000.0 * TICK_SECONDS as f32,
+                horizon_ms: std::mem::take(&mut self.horizon_ticks) as f32
+                    * 1000.0
+                    * TICK_SECONDS as f32,
                 replay_ticks: tally.replay_ticks as f32,
                 replay_ms: 1000.0 * client.cockpit().replay_cost().as_secs_f32(),
                 late_ticks: (tally.late_ticks - ago(1).1.late_ticks) as f32,
@@ -147,9 +195,13 @@ impl LinkWatch {
         LinkView {
             name: profile.to_string(),
             // A real link's rate is known only as far as the pacer has found it.
-            budget_bytes_per_s: profile.bits_per_second.map_or(client.health().rate, |bits| bits / 8.0) as f32,
+            budget_bytes_per_s: profile
+                .bits_per_second
+                .map_or(client.health().rate, |bits| bits / 8.0)
+                as f32,
             samples: self.samples.iter().copied().collect(),
             ticks: client.marks().map(state).collect(),
+            horizon_ticks,
             late_share: tally.late_ticks as f32 / tally.ticks.max(1) as f32,
         }
     }

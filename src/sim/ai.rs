@@ -41,18 +41,26 @@ pub struct Pursuit {
 /// Steers to hold the nose on the lead point. `gain` is as [`STEERING_GAIN`].
 pub fn pursue(own: &Flight, target: &Flight, ship: &Ship, gain: f32) -> Pursuit {
     let to_lead = lead_point(own.position, target, &ship.gun) - own.position;
-    let (offset, relative) = (target.position - own.position, target.velocity - own.velocity);
+    let (offset, relative) = (
+        target.position - own.position,
+        target.velocity - own.velocity,
+    );
     let (range, forward) = (offset.length(), own.forward());
     let ahead = to_lead.dot(forward);
     // Aiming a little into the future supplies the turn that keeps up with a crossing target.
     let turn = steer(own, to_lead + relative / gain, ship, gain);
     let is_turning_hard = ahead < 0.7 * to_lead.length();
     let keeps_station = (target.drive + (range - 200.0) * 0.4) / ship.speed_m_per_s;
-    let throttle = if is_turning_hard && range < 500.0 { 0.45 } else { keeps_station.clamp(0.3, 1.0) };
+    let throttle = if is_turning_hard && range < 500.0 {
+        0.45
+    } else {
+        keeps_station.clamp(0.3, 1.0)
+    };
     let closing = -relative.dot(offset.normalize_or_zero());
     Pursuit {
         stick: Stick { turn, throttle },
-        miss_m: (ahead > 0.0 && ahead < 0.85 * ship.gun.range_m).then(|| (to_lead - forward * ahead).length()),
+        miss_m: (ahead > 0.0 && ahead < 0.85 * ship.gun.range_m)
+            .then(|| (to_lead - forward * ahead).length()),
         is_too_close: range < BREAK_OFF_M || range < closing * BREAK_OFF_SECONDS,
     }
 }
@@ -60,7 +68,11 @@ pub fn pursue(own: &Flight, target: &Flight, ship: &Ship, gain: f32) -> Pursuit 
 /// Pitch, yaw and roll that bring the nose toward `direction`, banking into the turn.
 fn steer(own: &Flight, direction: Vec3, ship: &Ship, gain: f32) -> [f32; 3] {
     let local = own.attitude.inverse() * direction.normalize_or(Vec3::Y);
-    let error = if local.z < 0.0 { local.truncate() } else { local.truncate().normalize_or(Vec2::Y) };
+    let error = if local.z < 0.0 {
+        local.truncate()
+    } else {
+        local.truncate().normalize_or(Vec2::Y)
+    };
     let wanted = error * gain;
     // Asking for more than is lacking makes up for the craft's inertia.
     let asked = (2.0 * wanted - Vec2::new(-own.spin.y, own.spin.x)) / own.turn_rate(ship);
@@ -82,27 +94,47 @@ impl World {
         match (craft.mind.mode, self.target_of(&craft)) {
             (Mode::Evade, _) if craft.mind.patience % 6 == 5 => {
                 let pull = if dice.signed() < -0.5 { -1.0 } else { 1.0 };
-                stick = Stick { turn: [pull, dice.signed(), dice.signed()], throttle: 0.8 };
+                stick = Stick {
+                    turn: [pull, dice.signed(), dice.signed()],
+                    throttle: 0.8,
+                };
             }
             (Mode::Evade, _) => {}
             (Mode::BreakOff, Some((_, target))) => {
                 let away = (own.position - target.flight.position).normalize_or_zero();
                 let aside = own.attitude * Vec3::new(0.0, 0.8, -1.0);
-                stick = Stick { turn: steer(own, away + aside, ship, STEERING_GAIN), throttle: 1.0 };
+                stick = Stick {
+                    turn: steer(own, away + aside, ship, STEERING_GAIN),
+                    throttle: 1.0,
+                };
             }
             (Mode::Pursue, Some((_, target))) if !is_straying || target.seat.is_some() => {
                 let pursuit = pursue(own, &target.flight, ship, STEERING_GAIN);
                 stick = pursuit.stick;
                 // An unsteady hand, so that it can be out-flown.
-                stick.turn[..2].iter_mut().for_each(|axis| *axis += 0.22 * dice.signed());
-                craft.is_firing = pursuit.miss_m.is_some_and(|miss| miss < 5.0 * ship.radius_m);
+                stick.turn[..2]
+                    .iter_mut()
+                    .for_each(|axis| *axis += 0.4 * dice.signed());
+                craft.is_firing = pursuit
+                    .miss_m
+                    .is_some_and(|miss| miss < 5.0 * ship.radius_m);
                 if pursuit.is_too_close {
-                    craft.mind = Mind { mode: Mode::BreakOff, patience: 15 + dice.below(15) as u8 };
+                    craft.mind = Mind {
+                        mode: Mode::BreakOff,
+                        patience: 15 + dice.below(15) as u8,
+                    };
                 }
             }
             _ => {
-                let heading = if is_straying { -own.position } else { own.forward() };
-                stick = Stick { turn: steer(own, heading, ship, 1.0), throttle: 1.0 };
+                let heading = if is_straying {
+                    -own.position
+                } else {
+                    own.forward()
+                };
+                stick = Stick {
+                    turn: steer(own, heading, ship, 1.0),
+                    throttle: 1.0,
+                };
             }
         }
         craft.axes = craft.axes.follow(stick);
@@ -116,11 +148,17 @@ impl World {
         let was_hit = u64::from(craft.since_hit) < THINK_TICKS;
         if was_hit && mind.mode != Mode::Evade && craft.shield < self.rules.ship.shield / 2.0 {
             // One less than a multiple of six, so that the first jink comes at once.
-            *mind = Mind { mode: Mode::Evade, patience: 17 + 6 * dice.below(3) as u8 };
+            *mind = Mind {
+                mode: Mode::Evade,
+                patience: 17 + 6 * dice.below(3) as u8,
+            };
             craft.target = craft.attacker;
         } else if mind.patience == 0 {
             let was_pursuing = mind.mode == Mode::Pursue;
-            *mind = Mind { mode: Mode::Pursue, patience: 60 + dice.below(60) as u8 };
+            *mind = Mind {
+                mode: Mode::Pursue,
+                patience: 60 + dice.below(60) as u8,
+            };
             if was_pursuing {
                 craft.target = self.nearest(id).or(craft.target);
             }
@@ -128,7 +166,9 @@ impl World {
         if self.target_of(craft).is_none() && dice.below(4) == 0 {
             // With nobody near, it goes looking for somebody far off.
             let anyone = CraftId(dice.below(self.craft.len() as u16));
-            craft.target = self.nearest(id).or(Some(anyone).filter(|&other| other != id));
+            craft.target = self
+                .nearest(id)
+                .or(Some(anyone).filter(|&other| other != id));
         }
     }
 
@@ -136,7 +176,13 @@ impl World {
         let position = self.craft[id.index()].flight.position;
         let mut best = (SEARCH_M * SEARCH_M, None);
         self.grid.near(position, SEARCH_M, |other| {
-            let candidate = (self.craft[other.index()].flight.position.distance_squared(position), Some(other));
+            let candidate = (
+                self.craft[other.index()]
+                    .flight
+                    .position
+                    .distance_squared(position),
+                Some(other),
+            );
             if other != id && candidate < best {
                 best = candidate;
             }

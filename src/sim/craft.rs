@@ -69,9 +69,18 @@ impl Craft {
         let drive = throttle * ship.speed_m_per_s;
         let attitude = Quat::from_rotation_arc(Vec3::NEG_Z, heading);
         *self = Craft {
-            flight: Flight { position, velocity: heading * drive, attitude, spin: Vec3::ZERO, drive },
+            flight: Flight {
+                position,
+                velocity: heading * drive,
+                attitude,
+                spin: Vec3::ZERO,
+                drive,
+            },
             status: Status::Flying,
-            axes: Axes::default().follow(Stick { turn: [0.0; 3], throttle }),
+            axes: Axes::default().follow(Stick {
+                turn: [0.0; 3],
+                throttle,
+            }),
             shield: ship.shield,
             hull: ship.hull,
             since_hit: u8::MAX,

@@ -16,12 +16,23 @@ pub struct Event {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Happening {
-    Shot { muzzle: Vec3 },
+    Shot,
     /// `offset` is from the victim's centre to where the bolt struck.
-    Hit { victim: CraftId, offset: Vec3, shielded: bool },
-    Collision { other: CraftId, position: Vec3 },
+    Hit {
+        victim: CraftId,
+        offset: Vec3,
+        shielded: bool,
+    },
+    Collision {
+        other: CraftId,
+        position: Vec3,
+    },
     /// Reported by full steps only, so it is never taken back.
-    Destroyed { by: Option<CraftId>, position: Vec3, velocity: Vec3 },
+    Destroyed {
+        by: Option<CraftId>,
+        position: Vec3,
+        velocity: Vec3,
+    },
 }
 
 /// The same for an event in every replay, even one that moves it by a few ticks.
@@ -31,7 +42,7 @@ pub struct EventId(CraftId, u8, u8);
 impl Event {
     pub fn id(&self) -> EventId {
         let kind = match self.what {
-            Happening::Shot { .. } => 0,
+            Happening::Shot => 0,
             Happening::Hit { .. } => 1,
             Happening::Collision { .. } => 2,
             Happening::Destroyed { .. } => 3,

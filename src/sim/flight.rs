@@ -32,11 +32,16 @@ impl Flight {
     #[must_use]
     pub fn advanced(&self, stick: Stick, ship: &Ship, edge: f32) -> Flight {
         let step = ship.acceleration_m_per_s2 * DT;
-        let drive = self.drive + (stick.throttle * ship.speed_m_per_s - self.drive).clamp(-step, step);
+        let drive =
+            self.drive + (stick.throttle * ship.speed_m_per_s - self.drive).clamp(-step, step);
 
         let [pitch, yaw, roll] = stick.turn;
         let turn = self.turn_rate(ship);
-        let wanted = Vec3::new(pitch * turn, -yaw * turn, -roll * ship.roll_deg_per_s.to_radians());
+        let wanted = Vec3::new(
+            pitch * turn,
+            -yaw * turn,
+            -roll * ship.roll_deg_per_s.to_radians(),
+        );
         let spin = self.spin.lerp(wanted, DT / ship.turn_lag_s);
         // For a tick's small angle this is a rotation to within a part in 10,000, with no sine.
         let turned = self.attitude * Quat::from_vec4((spin * (DT / 2.0)).extend(1.0));
@@ -48,7 +53,13 @@ impl Flight {
             wanted -= self.position * ((distance - edge) / distance * CURRENT_PER_SECOND);
         }
         let velocity = self.velocity.lerp(wanted, DT / ship.slide_s);
-        Flight { position: self.position + velocity * DT, velocity, attitude, spin, drive }
+        Flight {
+            position: self.position + velocity * DT,
+            velocity,
+            attitude,
+            spin,
+            drive,
+        }
     }
 
     /// In radians a second, at full stick and the present speed.

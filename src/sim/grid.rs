@@ -64,5 +64,7 @@ impl Grid {
 fn cell_of(position: Vec3) -> IVec3 {
     /// Shifts the whole arena above zero, where a cast rounds down without a call to `floor`.
     const SHIFT_CELLS: f32 = 4096.0;
-    (position * (1.0 / CELL_M) + SHIFT_CELLS).as_ivec3().min(IVec3::splat(1 << 20))
+    (position * (1.0 / CELL_M) + SHIFT_CELLS)
+        .as_ivec3()
+        .min(IVec3::splat(1 << 20))
 }

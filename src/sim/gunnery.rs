@@ -33,7 +33,12 @@ pub struct Trail {
 
 impl Default for Trail {
     fn default() -> Self {
-        Trail { marks: Default::default(), axes: [Axes::default(); TRAIL_TICKS], upsets: (0, 0), usual_lag: 0 }
+        Trail {
+            marks: Default::default(),
+            axes: [Axes::default(); TRAIL_TICKS],
+            upsets: (0, 0),
+            usual_lag: 0,
+        }
     }
 }
 
@@ -51,11 +56,14 @@ impl World {
     /// Extends each pilot's trail by the tick just flown.
     pub(super) fn note_pilots(&mut self, frame: &Frame<Input>) {
         for (id, seat) in SeatId::all().zip(&mut self.seats) {
-            let Some(craft) = seat.craft.map(|craft| &self.craft[craft.index()]) else { continue };
+            let Some(craft) = seat.craft.map(|craft| &self.craft[craft.index()]) else {
+                continue;
+            };
             let (trail, now) = (&mut seat.trail, (self.tick, craft.flight));
             let input = frame.control(id).input();
             trail.set_axes(self.tick, craft.axes);
-            let was_upset = std::mem::replace(&mut trail.upsets, (craft.lives, craft.bumps)) != trail.upsets;
+            let was_upset =
+                std::mem::replace(&mut trail.upsets, (craft.lives, craft.bumps)) != trail.upsets;
             if was_upset || input.is_none() || !craft.is_flying() {
                 trail.marks = [now; 2];
             } else if self.tick.is_key() {
@@ -71,8 +79,12 @@ impl World {
     pub(super) fn fair_aim(&self, id: CraftId, claimed_lag: u8) -> Vec3 {
         let shooter = &self.craft[id.index()];
         let (muzzle, forward) = (shooter.flight.position, shooter.flight.forward());
-        let believed = shooter.seat.map_or(0, |seat| self.seats[seat.index()].trail.usual_lag);
-        let lag = claimed_lag.min(believed.saturating_add(LAG_RIPPLE_TICKS)).min(self.rules.lag_ticks_max());
+        let believed = shooter
+            .seat
+            .map_or(0, |seat| self.seats[seat.index()].trail.usual_lag);
+        let lag = claimed_lag
+            .min(believed.saturating_add(LAG_RIPPLE_TICKS))
+            .min(self.rules.lag_ticks_max());
         if lag == 0 {
             return forward;
         }
@@ -82,15 +94,23 @@ impl World {
         let mut best = (AIMED_COSINE, forward);
         // AI is left out: it runs inside the prediction, so it is seen very nearly where it is.
         for seat in &self.seats {
-            let Some(craft) = seat.craft.filter(|&other| other != id).map(|id| &self.craft[id.index()]) else { continue };
+            let Some(craft) = seat
+                .craft
+                .filter(|&other| other != id)
+                .map(|id| &self.craft[id.index()])
+            else {
+                continue;
+            };
             let offset = craft.flight.position - muzzle;
             let ahead = offset.dot(forward);
             // Cheap and generous: a lead is under a quarter of the range.
             let is_near_line = (offset - forward * ahead).length() < 0.35 * ahead + stray;
-            if is_near_line && ahead < gun.range_m + stray
+            if is_near_line
+                && ahead < gun.range_m + stray
                 && let Some(seen) = self.as_predicted(&seat.trail, self.tick - lag.into())
             {
-                let bearing = |flight| (lead_point(muzzle, flight, gun) - muzzle).normalize_or(forward);
+                let bearing =
+                    |flight| (lead_point(muzzle, flight, gun) - muzzle).normalize_or(forward);
                 let (seen, actual) = (bearing(&seen), bearing(&craft.flight));
                 if seen.dot(forward) > best.0 {
                     best = (seen.dot(forward), turn_by_arc(forward, seen, actual));
@@ -104,10 +124,14 @@ impl World {
     fn as_predicted(&self, trail: &Trail, known: Tick) -> Option<Flight> {
         let &(start, flight) = trail.marks.iter().rfind(|(tick, _)| *tick <= known)?;
         let edge = self.edge();
-        Some((start.0 + 1..=self.tick.0).map(Tick).fold(flight, |flight, tick| {
-            let axes = trail.axes(tick.min(known)).guess(tick.since(known));
-            flight.advanced(axes.stick(), &self.rules.ship, edge)
-        }))
+        Some(
+            (start.0 + 1..=self.tick.0)
+                .map(Tick)
+                .fold(flight, |flight, tick| {
+                    let axes = trail.axes(tick.min(known)).guess(tick.since(known));
+                    flight.advanced(axes.stick(), &self.rules.ship, edge)
+                }),
+        )
     }
 }
 

@@ -55,42 +55,77 @@ impl World {
             if !craft.is_firing || craft.reload > 0 {
                 continue;
             }
-            let Flight { position, attitude, .. } = craft.flight;
+            let Flight {
+                position, attitude, ..
+            } = craft.flight;
             let count = craft.shots.wrapping_add(1);
-            let side = if count % 2 == 0 { gun.offset_m } else { -gun.offset_m };
-            let muzzle = position + attitude * Vec3::new(side, 0.0, 0.0);
-            let claimed_lag = craft.seat.and_then(|seat| frame.control(seat).input()).map_or(0, |input| input.lag);
+            let muzzle = position + attitude * gun.muzzle(count);
+            let claimed_lag = craft
+                .seat
+                .and_then(|seat| frame.control(seat).input())
+                .map_or(0, |input| input.lag);
             let velocity = self.fair_aim(id, claimed_lag) * gun.speed_m_per_s;
-            self.bolts.push(Bolt { origin: muzzle, velocity, born: self.tick, shooter: id, count });
-            events.push(Event { tick: self.tick, source: id, count, what: Happening::Shot { muzzle } });
+            self.bolts.push(Bolt {
+                origin: muzzle,
+                velocity,
+                born: self.tick,
+                shooter: id,
+                count,
+            });
+            events.push(Event {
+                tick: self.tick,
+                source: id,
+                count,
+                what: Happening::Shot,
+            });
             let craft = &mut self.craft[id.index()];
             (craft.shots, craft.reload) = (count, ticks(1.0 / gun.shots_per_s) as u8);
         }
     }
 
     /// Sweeps each bolt through the tick, and removes those that hit or are spent.
-    pub(super) fn move_bolts(&mut self, is_noticed: impl Fn(Vec3) -> bool, events: &mut Vec<Event>) {
+    pub(super) fn move_bolts(
+        &mut self,
+        is_noticed: impl Fn(Vec3) -> bool,
+        events: &mut Vec<Event>,
+    ) {
         let ship = &self.rules.ship;
         let reach = ship.gun.speed_m_per_s * DT / 2.0 + ship.radius_m + self.grid_slack();
         let life_ticks = ship.gun.life_ticks();
         self.bolts.retain(|bolt| {
-            let Some(age) = self.tick.since(bolt.born).checked_sub(1) else { return true };
+            let Some(age) = self.tick.since(bolt.born).checked_sub(1) else {
+                return true;
+            };
             let from = bolt.position(age as f32 * DT);
             let mut first: Option<(f32, Vec3, CraftId)> = None;
             if is_noticed(from) {
-                self.grid.near(from + bolt.velocity * (DT / 2.0), reach, |id| {
-                    if id != bolt.shooter
-                        && let Some((share, offset)) = bolt.strike(from, &self.craft[id.index()].flight, ship.radius_m)
-                        && first.is_none_or(|(earliest, _, other)| (share, id) < (earliest, other))
-                    {
-                        first = Some((share, offset, id));
-                    }
-                });
+                self.grid
+                    .near(from + bolt.velocity * (DT / 2.0), reach, |id| {
+                        if id != bolt.shooter
+                            && let Some((share, offset)) =
+                                bolt.strike(from, &self.craft[id.index()].flight, ship.radius_m)
+                            && first
+                                .is_none_or(|(earliest, _, other)| (share, id) < (earliest, other))
+                        {
+                            first = Some((share, offset, id));
+                        }
+                    });
             }
-            let Some((_, offset, victim)) = first else { return age + 1 < life_ticks };
+            let Some((_, offset, victim)) = first else {
+                return age + 1 < life_ticks;
+            };
             let shielded = self.craft[victim.index()].take_damage(ship.gun.damage, bolt.shooter);
-            let what = Happening::Hit { victim, offset, shielded };
-            events.push(Event { tick: self.tick, source: bolt.shooter, count: bolt.count, what });
+            let what = Happening::Hit {
+                victim,
+                offset,
+                shielded,
+            };
+            events.push(Event {
+                tick: self.tick,
+                source: bolt.shooter,
+                count: bolt.count,
+                what,
+            });
             false
         });
     }

@@ -46,10 +46,19 @@ impl Axes {
     pub fn follow(self, stick: Stick) -> Self {
         let level = |turn: f32| ((0.25 + 2.0 * turn.abs()).sqrt() - 0.5).copysign(turn);
         let [pitch, yaw, roll] = stick.turn.map(|turn| level(turn) * f32::from(TURN_LEVELS));
-        let wanted = [pitch, yaw, roll, stick.throttle * f32::from(THROTTLE_LEVELS)];
+        let wanted = [
+            pitch,
+            yaw,
+            roll,
+            stick.throttle * f32::from(THROTTLE_LEVELS),
+        ];
         Self::from_levels(std::array::from_fn(|axis| {
             let stays = (wanted[axis] - f32::from(self.0[axis])).abs() < HYSTERESIS;
-            if stays { self.0[axis].into() } else { wanted[axis].round() as i32 }
+            if stays {
+                self.0[axis].into()
+            } else {
+                wanted[axis].round() as i32
+            }
         }))
     }
 
@@ -61,7 +70,10 @@ impl Axes {
             share * (0.5 + 0.5 * share.abs())
         };
         let [pitch, yaw, roll, throttle] = self.0;
-        Stick { turn: [pitch, yaw, roll].map(turn), throttle: f32::from(throttle) / f32::from(THROTTLE_LEVELS) }
+        Stick {
+            turn: [pitch, yaw, roll].map(turn),
+            throttle: f32::from(throttle) / f32::from(THROTTLE_LEVELS),
+        }
     }
 
     /// The best guess at a hand `ticks` later: it tends back to centre, and leaves the throttle.
@@ -106,14 +118,20 @@ mod tests {
     use super::*;
 
     fn pitched(pitch: f32) -> Stick {
-        Stick { turn: [pitch, 0.0, 0.0], throttle: 0.0 }
+        Stick {
+            turn: [pitch, 0.0, 0.0],
+            throttle: 0.0,
+        }
     }
 
     #[test]
     fn every_level_is_reached_and_those_near_centre_are_finest() {
         let pitch = |level| Axes::from_levels([level, 0, 0, 0]).stick().turn[0];
         for level in -63..=63 {
-            assert_eq!(Axes::default().follow(pitched(pitch(level))).levels()[0], level);
+            assert_eq!(
+                Axes::default().follow(pitched(pitch(level))).levels()[0],
+                level
+            );
         }
         assert!(pitch(1) < 0.0085 && pitch(63) - pitch(62) < 0.024 && pitch(63) == 1.0);
     }

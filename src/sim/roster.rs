@@ -18,7 +18,12 @@ pub struct Seat {
 
 impl Default for Seat {
     fn default() -> Self {
-        Seat { craft: None, callsign: [0; CALLSIGN_BYTES_MAX], score: (0, 0), trail: Trail::default() }
+        Seat {
+            craft: None,
+            callsign: [0; CALLSIGN_BYTES_MAX],
+            score: (0, 0),
+            trail: Trail::default(),
+        }
     }
 }
 
@@ -36,10 +41,25 @@ impl World {
             self.seats.resize(id.index() + 1, Seat::default());
         }
         self.release_craft(id);
-        if let SeatChange::Join { callsign, returning, .. } = change {
-            let score = if *returning { self.seats[id.index()].score } else { (0, 0) };
-            let mut seat = Seat { craft: Some(self.take_craft(id, score)), ..Seat::default() };
-            seat.callsign.iter_mut().zip(callsign.bytes()).for_each(|(place, byte)| *place = byte);
+        if let SeatChange::Join {
+            callsign,
+            returning,
+            ..
+        } = change
+        {
+            let score = if *returning {
+                self.seats[id.index()].score
+            } else {
+                (0, 0)
+            };
+            let mut seat = Seat {
+                craft: Some(self.take_craft(id, score)),
+                ..Seat::default()
+            };
+            seat.callsign
+                .iter_mut()
+                .zip(callsign.bytes())
+                .for_each(|(place, byte)| *place = byte);
             self.seats[id.index()] = seat;
         }
     }
@@ -62,7 +82,10 @@ impl World {
         let seat = &mut self.seats[seat.index()];
         let Some(id) = seat.craft.take() else { return };
         let craft = &mut self.craft[id.index()];
-        seat.score = (std::mem::take(&mut craft.kills), std::mem::take(&mut craft.deaths));
+        seat.score = (
+            std::mem::take(&mut craft.kills),
+            std::mem::take(&mut craft.deaths),
+        );
         craft.seat = None;
         if id.index() >= self.rules.craft {
             craft.status = Status::Gone;

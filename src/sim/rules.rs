@@ -75,10 +75,18 @@ impl Rules {
             ("craft", self.craft as f32, 0.0..=CRAFT_MAX as f32),
             ("spacing_m", self.spacing_m, 50.0..=2000.0),
             ("respawn_s", self.respawn_s, 1.0..=60.0),
-            ("lag_compensation_ms", self.lag_compensation_ms, 0.0..=1000.0),
+            (
+                "lag_compensation_ms",
+                self.lag_compensation_ms,
+                0.0..=1000.0,
+            ),
             ("radius_m", ship.radius_m, 1.0..=50.0),
             ("speed_m_per_s", ship.speed_m_per_s, 1.0..=1000.0),
-            ("acceleration_m_per_s2", ship.acceleration_m_per_s2, 1.0..=1000.0),
+            (
+                "acceleration_m_per_s2",
+                ship.acceleration_m_per_s2,
+                1.0..=1000.0,
+            ),
             ("turn_deg_per_s", ship.turn_deg_per_s, 1.0..=360.0),
             ("roll_deg_per_s", ship.roll_deg_per_s, 1.0..=360.0),
             ("turn_lag_s", ship.turn_lag_s, 0.02..=10.0),
@@ -93,7 +101,10 @@ impl Rules {
             ("gun.damage", gun.damage, 0.0..=100_000.0),
             ("gun.offset_m", gun.offset_m, 0.0..=50.0),
         ];
-        match limits.into_iter().find(|(_, value, range)| !range.contains(value)) {
+        match limits
+            .into_iter()
+            .find(|(_, value, range)| !range.contains(value))
+        {
             Some((key, value, range)) => Err(OutOfRange { key, value, range }),
             None => Ok(()),
         }
@@ -105,6 +116,16 @@ impl Rules {
 }
 
 impl Gun {
+    /// Where on the craft the shot with this count leaves from.
+    pub fn muzzle(&self, count: u8) -> glam::Vec3 {
+        glam::Vec3::X
+            * if count.is_multiple_of(2) {
+                self.offset_m
+            } else {
+                -self.offset_m
+            }
+    }
+
     /// How long a bolt flies.
     pub fn life_ticks(&self) -> u64 {
         ticks(self.range_m / self.speed_m_per_s).into()

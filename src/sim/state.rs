@@ -50,9 +50,29 @@ struct Walk<'a, V> {
 impl World {
     /// Walks the whole state, which must stand on a key tick.
     pub fn visit(&mut self, visitor: &mut impl Visitor) {
-        let World { rules, tick, craft, bolts, seats, noticed: _, grid: _ } = self;
-        let walk = &mut Walk { visitor, ship: &rules.ship, tick: *tick, craft_count: 0, seat_count: 0 };
-        let keys = walk.whole("key_ticks", (tick.0 / KEY_TICK_INTERVAL) as i64, 0, 0, 1 << 40);
+        let World {
+            rules,
+            tick,
+            craft,
+            bolts,
+            seats,
+            noticed: _,
+            grid: _,
+        } = self;
+        let walk = &mut Walk {
+            visitor,
+            ship: &rules.ship,
+            tick: *tick,
+            craft_count: 0,
+            seat_count: 0,
+        };
+        let keys = walk.whole(
+            "key_ticks",
+            (tick.0 / KEY_TICK_INTERVAL) as i64,
+            0,
+            0,
+            1 << 40,
+        );
         *tick = Tick(keys as u64 * KEY_TICK_INTERVAL);
         walk.tick = *tick;
         walk.length("craft", craft, CRAFT_MAX);
@@ -82,8 +102,32 @@ impl World {
 
 impl<V: Visitor> Walk<'_, V> {
     fn craft(&mut self, craft: &mut Craft) {
-        let Craft { flight, status, seat, axes, is_firing, shield, hull, reload, since_hit, attacker, target, kills, deaths, lives, bumps, shots, mind: Mind { mode, patience } } = craft;
-        self.flight(flight, &Flight { attitude: Quat::from_vec4(Vec4::ZERO), ..Flight::default() });
+        let Craft {
+            flight,
+            status,
+            seat,
+            axes,
+            is_firing,
+            shield,
+            hull,
+            reload,
+            since_hit,
+            attacker,
+            target,
+            kills,
+            deaths,
+            lives,
+            bumps,
+            shots,
+            mind: Mind { mode, patience },
+        } = craft;
+        self.flight(
+            flight,
+            &Flight {
+                attitude: Quat::from_vec4(Vec4::ZERO),
+                ..Flight::default()
+            },
+        );
         let code = match *status {
             Status::Flying => 0,
             Status::Gone => -1,
@@ -94,10 +138,15 @@ impl<V: Visitor> Walk<'_, V> {
             -1 => Status::Gone,
             code => Status::Wrecked(code as u16 - 1),
         };
-        *seat = self.index("seat", seat.map(SeatId::index), self.seat_count).map(|n| SeatId(n as u8));
+        *seat = self
+            .index("seat", seat.map(SeatId::index), self.seat_count)
+            .map(|n| SeatId(n as u8));
         *axes = self.axes(["pitch", "yaw", "roll", "throttle"], *axes, Axes::default());
         *is_firing = self.whole("is_firing", (*is_firing).into(), 0, 0, 1) == 1;
-        for (name, strength, full) in [("shield", shield, self.ship.shield), ("hull", hull, self.ship.hull)] {
+        for (name, strength, full) in [
+            ("shield", shield, self.ship.shield),
+            ("hull", hull, self.ship.hull),
+        ] {
             *strength = self.real(name, *strength, full, STRENGTH_STEP).abs();
         }
         self.byte("reload", reload, 0);
@@ -108,29 +157,70 @@ impl<V: Visitor> Walk<'_, V> {
         self.byte("lives", lives, 1);
         self.byte("bumps", bumps, 0);
         self.byte("shots", shots, 0);
-        *mode = [Mode::Pursue, Mode::BreakOff, Mode::Evade][self.whole("mode", *mode as i64, 0, 0, 2) as usize];
+        *mode = [Mode::Pursue, Mode::BreakOff, Mode::Evade]
+            [self.whole("mode", *mode as i64, 0, 0, 2) as usize];
         self.byte("patience", patience, 0);
     }
 
     fn flight(&mut self, flight: &mut Flight, likely: &Flight) {
-        let Flight { position, velocity, attitude, spin, drive } = flight;
+        let Flight {
+            position,
+            velocity,
+            attitude,
+            spin,
+            drive,
+        } = flight;
         *position = self.vector("position", *position, likely.position, POSITION_STEP_M);
         let parts = Vec4::from(*attitude).to_array();
-        let parts: [f32; 4] = std::array::from_fn(|n| self.real("attitude", parts[n], likely.attitude.to_array()[n], ATTITUDE_STEP));
+        let parts: [f32; 4] = std::array::from_fn(|n| {
+            self.real(
+                "attitude",
+                parts[n],
+                likely.attitude.to_array()[n],
+                ATTITUDE_STEP,
+            )
+        });
         let is_rotation = (Vec4::from(parts).length_squared() - 1.0).abs() < 0.01;
-        *attitude = if is_rotation { Quat::from_array(parts) } else { Quat::IDENTITY };
+        *attitude = if is_rotation {
+            Quat::from_array(parts)
+        } else {
+            Quat::IDENTITY
+        };
         let top = self.ship.speed_m_per_s;
-        *drive = self.real("drive", *drive, top, SPEED_STEP).clamp(0.0, top.ceil());
-        *velocity = self.vector("velocity", *velocity, flight_path(*attitude, *drive), SPEED_STEP);
+        *drive = self
+            .real("drive", *drive, top, SPEED_STEP)
+            .clamp(0.0, top.ceil());
+        *velocity = self.vector(
+            "velocity",
+            *velocity,
+            flight_path(*attitude, *drive),
+            SPEED_STEP,
+        );
         *spin = self.vector("spin", *spin, Vec3::ZERO, SPIN_STEP);
     }
 
     fn seat(&mut self, seat: &mut Seat, all_craft: &[Craft]) {
-        let Seat { craft, callsign, score, trail } = seat;
+        let Seat {
+            craft,
+            callsign,
+            score,
+            trail,
+        } = seat;
         *craft = self.craft_id("craft", *craft);
-        let length = callsign.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        let length = self.whole("callsign_length", length as i64, 0, 0, callsign.len() as i64);
-        callsign[..length as usize].iter_mut().for_each(|byte| self.byte("callsign", byte, b'a'));
+        let length = callsign
+            .iter()
+            .rposition(|&byte| byte != 0)
+            .map_or(0, |last| last + 1);
+        let length = self.whole(
+            "callsign_length",
+            length as i64,
+            0,
+            0,
+            callsign.len() as i64,
+        );
+        callsign[..length as usize]
+            .iter_mut()
+            .for_each(|byte| self.byte("callsign", byte, b'a'));
         self.score(&mut score.0, &mut score.1);
         match craft {
             Some(id) => self.trail(trail, &all_craft[id.index()]),
@@ -142,21 +232,38 @@ impl<V: Visitor> Walk<'_, V> {
     fn trail(&mut self, trail: &mut Trail, craft: &Craft) {
         let (start, mut flight) = trail.marks[0];
         let span = KEY_TICK_INTERVAL as i64;
-        let start = self.tick - self.whole("trail_ticks", self.tick.since(start) as i64, span, 0, span) as u64;
+        let start = self.tick
+            - self.whole("trail_ticks", self.tick.since(start) as i64, span, 0, span) as u64;
         self.flight(&mut flight, &craft.flight);
         trail.marks = [(start, flight), (self.tick, craft.flight)];
         trail.upsets = (craft.lives, craft.bumps);
         self.byte("usual_lag", &mut trail.usual_lag, 0);
         let mut later = craft.axes;
         for tick in (start.0..=self.tick.0).rev().map(Tick) {
-            later = self.axes(["trail_pitch", "trail_yaw", "trail_roll", "trail_throttle"], trail.axes(tick), later);
+            later = self.axes(
+                ["trail_pitch", "trail_yaw", "trail_roll", "trail_throttle"],
+                trail.axes(tick),
+                later,
+            );
             trail.set_axes(tick, later);
         }
     }
 
     fn bolt(&mut self, bolt: &mut Bolt, last_born: Tick, all_craft: &[Craft]) {
-        let Bolt { origin, velocity, born, shooter, count } = bolt;
-        *born = Tick(self.whole("born", born.0 as i64, last_born.0 as i64, 0, self.tick.0 as i64) as u64);
+        let Bolt {
+            origin,
+            velocity,
+            born,
+            shooter,
+            count,
+        } = bolt;
+        *born = Tick(self.whole(
+            "born",
+            born.0 as i64,
+            last_born.0 as i64,
+            0,
+            self.tick.0 as i64,
+        ) as u64);
         *shooter = self.craft_id("shooter", Some(*shooter)).unwrap_or_default();
         let craft = &all_craft[shooter.index()];
         let heading = flight_path(craft.flight.attitude, self.ship.gun.speed_m_per_s);
@@ -173,7 +280,13 @@ impl<V: Visitor> Walk<'_, V> {
 
     fn axes(&mut self, names: [&'static str; 4], axes: Axes, likely: Axes) -> Axes {
         Axes::from_levels(std::array::from_fn(|n| {
-            self.whole(names[n], axes.levels()[n].into(), likely.levels()[n].into(), -128, 127) as i32
+            self.whole(
+                names[n],
+                axes.levels()[n].into(),
+                likely.levels()[n].into(),
+                -128,
+                127,
+            ) as i32
         }))
     }
 
@@ -183,12 +296,15 @@ impl<V: Visitor> Walk<'_, V> {
     }
 
     fn craft_id(&mut self, name: &'static str, id: Option<CraftId>) -> Option<CraftId> {
-        self.index(name, id.map(CraftId::index), self.craft_count).map(|n| CraftId(n as u16))
+        self.index(name, id.map(CraftId::index), self.craft_count)
+            .map(|n| CraftId(n as u16))
     }
 
     fn index(&mut self, name: &'static str, index: Option<usize>, count: usize) -> Option<usize> {
         let code = index.map_or(-1, |index| index as i64);
-        self.whole(name, code, -1, -1, count as i64 - 1).try_into().ok()
+        self.whole(name, code, -1, -1, count as i64 - 1)
+            .try_into()
+            .ok()
     }
 
     fn byte(&mut self, name: &'static str, byte: &mut u8, likely: u8) {
@@ -196,7 +312,9 @@ impl<V: Visitor> Walk<'_, V> {
     }
 
     fn vector(&mut self, name: &'static str, vector: Vec3, likely: Vec3, step: f32) -> Vec3 {
-        Vec3::from(std::array::from_fn(|n| self.real(name, vector[n], likely[n], step)))
+        Vec3::from(std::array::from_fn(|n| {
+            self.real(name, vector[n], likely[n], step)
+        }))
     }
 
     fn real(&mut self, name: &'static str, value: f32, likely: f32, step: f32) -> f32 {

@@ -10,18 +10,27 @@ impl World {
         let rank = |(other, craft): &(CraftId, &Craft)| {
             let offset = craft.flight.position - own.flight.position;
             match press {
-                Press::NextTarget => f32::from(other.0.wrapping_sub(own.target.unwrap_or(id).0).wrapping_sub(1)),
+                Press::NextTarget => f32::from(
+                    other
+                        .0
+                        .wrapping_sub(own.target.unwrap_or(id).0)
+                        .wrapping_sub(1),
+                ),
                 Press::NearestTarget => offset.length_squared(),
                 Press::TargetAhead => -offset.normalize_or_zero().dot(forward),
             }
         };
-        let chosen = others.min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|(other, _)| other);
+        let chosen = others
+            .min_by(|a, b| rank(a).total_cmp(&rank(b)))
+            .map(|(other, _)| other);
         self.craft[id.index()].target = chosen;
     }
 
     /// The craft that `craft` has targeted, if that is still flying.
     pub fn target_of(&self, craft: &Craft) -> Option<(CraftId, &Craft)> {
         let id = craft.target?;
-        self.craft(id).filter(|target| target.is_flying()).map(|target| (id, target))
+        self.craft(id)
+            .filter(|target| target.is_flying())
+            .map(|target| (id, target))
     }
 }

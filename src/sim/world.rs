@@ -45,7 +45,9 @@ impl World {
     pub fn new(rules: Rules) -> Self {
         let mut world = World::blank(Arc::new(rules));
         world.craft.resize(world.rules.craft, Craft::default());
-        CraftId::all().take(world.craft.len()).for_each(|id| world.spawn(id));
+        CraftId::all()
+            .take(world.craft.len())
+            .for_each(|id| world.spawn(id));
         world.round();
         world
     }
@@ -109,7 +111,10 @@ impl World {
     /// Runs one tick. This is the only way that a world changes.
     pub fn step(&mut self, frame: &Frame<Input>, scope: Scope, events: &mut Vec<Event>) {
         self.tick = frame.tick;
-        frame.changes.iter().for_each(|change| self.change_seat(change));
+        frame
+            .changes
+            .iter()
+            .for_each(|change| self.change_seat(change));
         let centre = self.take_notice(scope);
         self.take_controls(frame);
         self.fly();
@@ -136,7 +141,9 @@ impl World {
         self.noticed.clear();
         self.grid.clear(self.craft.len());
         for (id, craft) in CraftId::all().zip(&self.craft) {
-            if craft.is_flying() && (is_noticed(centre, craft.flight.position) || target == Some(id)) {
+            if craft.is_flying()
+                && (is_noticed(centre, craft.flight.position) || target == Some(id))
+            {
                 self.noticed.push(id);
                 self.grid.insert(id, craft.flight.position);
             }
@@ -158,7 +165,10 @@ impl World {
         let arena_radius = self.arena_radius();
         for index in 0..self.noticed.len() {
             let id = self.noticed[index];
-            if self.craft[id.index()].seat.is_none_or(|seat| frame.control(seat).input().is_none()) {
+            if self.craft[id.index()]
+                .seat
+                .is_none_or(|seat| frame.control(seat).input().is_none())
+            {
                 self.think(id, arena_radius);
             }
         }
@@ -173,7 +183,9 @@ impl World {
                     craft.flight = craft.flight.advanced(craft.axes.stick(), ship, edge);
                     craft.recover(ship);
                 }
-                Status::Wrecked(0) => craft.spawn(ship, arena_radius, &mut Dice::new(*seed, self.tick, id)),
+                Status::Wrecked(0) => {
+                    craft.spawn(ship, arena_radius, &mut Dice::new(*seed, self.tick, id))
+                }
                 Status::Wrecked(left) => {
                     craft.status = Status::Wrecked(left - 1);
                     craft.flight.position += craft.flight.velocity * DT;
@@ -202,8 +214,17 @@ impl World {
             craft.status = Status::Wrecked(ticks(self.rules.respawn_s));
             craft.deaths = craft.deaths.saturating_add(1);
             let (by, flight) = (craft.attacker, craft.flight);
-            let what = Happening::Destroyed { by, position: flight.position, velocity: flight.velocity };
-            events.push(Event { tick: self.tick, source: id, count: craft.lives, what });
+            let what = Happening::Destroyed {
+                by,
+                position: flight.position,
+                velocity: flight.velocity,
+            };
+            events.push(Event {
+                tick: self.tick,
+                source: id,
+                count: craft.lives,
+                what,
+            });
             if let Some(victor) = by.map(|by| &mut self.craft[by.index()]) {
                 victor.kills = victor.kills.saturating_add(1);
             }

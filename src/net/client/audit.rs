@@ -32,11 +32,16 @@ impl<S: Simulation> Audit<S> {
 
     /// Looks at `world`, which `sealed` has just made. Returns true on finding a new desync.
     pub fn check(&mut self, world: &S, sealed: &Sealed<S::Input>) -> bool {
-        self.0.take_if(|case| case.frames_since.len() > WAIT_TICKS_MAX);
+        self.0
+            .take_if(|case| case.frames_since.len() > WAIT_TICKS_MAX);
         if let Some(case) = &mut self.0 {
             case.frames_since.push(sealed.clone());
         } else if world.tick().is_key() && world.checksum() as u32 != sealed.checksum {
-            self.0 = Some(Case { wrong: world.clone(), frames_since: Vec::new(), sound: None });
+            self.0 = Some(Case {
+                wrong: world.clone(),
+                frames_since: Vec::new(),
+                sound: None,
+            });
             return true;
         }
         false
@@ -44,15 +49,27 @@ impl<S: Simulation> Audit<S> {
 
     /// Takes the host's world at the tick of the desync, or at a later key tick.
     pub fn take_sound(&mut self, sound: S) {
-        if let Some(case) = self.0.as_mut().filter(|case| case.wrong.tick() <= sound.tick()) {
+        if let Some(case) = self
+            .0
+            .as_mut()
+            .filter(|case| case.wrong.tick() <= sound.tick())
+        {
             case.sound = Some(sound);
         }
     }
 
     /// Once the host's world is here: that world run on to `confirmed`, and what was wrong.
     pub fn close(&mut self, confirmed: Tick) -> Option<(S, Desync)> {
-        let is_ready = |case: &mut Case<S>| case.sound.as_ref().is_some_and(|sound| sound.tick() <= confirmed);
-        let Case { mut wrong, frames_since, sound } = self.0.take_if(is_ready)?;
+        let is_ready = |case: &mut Case<S>| {
+            case.sound
+                .as_ref()
+                .is_some_and(|sound| sound.tick() <= confirmed)
+        };
+        let Case {
+            mut wrong,
+            frames_since,
+            sound,
+        } = self.0.take_if(is_ready)?;
         let (mut sound, tick) = (sound?, wrong.tick());
         let (before, after) = frames_since.split_at(sound.tick().since(tick) as usize);
         let run = |world: &mut S, frames: &[Sealed<S::Input>]| {

@@ -46,7 +46,8 @@ impl Lead {
     /// The tick that is due by `now`, once the clock is set.
     pub fn due(&self, now: f64) -> Option<Tick> {
         // The microsecond absorbs the rounding of a deadline.
-        self.origin.map(|origin| Tick(((now - origin + 1e-6) / TICK_SECONDS) as u64))
+        self.origin
+            .map(|origin| Tick(((now - origin + 1e-6) / TICK_SECONDS) as u64))
     }
 
     /// When `tick` is due.
@@ -62,14 +63,17 @@ impl Lead {
     /// The horizon that this link has when all is well, with some to spare.
     pub fn usual_horizon_ticks(&self, connection: &Connection) -> u64 {
         let gauge = connection.gauge();
-        let seconds = gauge.round_trip_min().unwrap_or(0.0) + 2.0 * gauge.spread() + self.cushion + 0.5;
+        let seconds =
+            gauge.round_trip_min().unwrap_or(0.0) + 2.0 * gauge.spread() + self.cushion + 0.5;
         ((seconds / TICK_SECONDS) as u64).min(HORIZON_TICKS_MAX - 10)
     }
 
     /// Sets the clock of a client that is not flying, from the tick that the host last sealed.
     pub fn sight_host(&mut self, now: f64, sealed: Tick, connection: &Connection) {
         remember(&mut self.host_origins, now, now - sealed.seconds(), 2.0);
-        let Some(round_trip) = connection.gauge().round_trip_min() else { return };
+        let Some(round_trip) = connection.gauge().round_trip_min() else {
+            return;
+        };
         // The sighting that took least time says most.
         let host_origin = values(&self.host_origins).fold(f64::INFINITY, f64::min);
         self.cushion = self.learnt_cushion(now, connection);
@@ -79,7 +83,9 @@ impl Lead {
     }
 
     pub fn take_margin(&mut self, now: f64, heard: Tick, margin: f64, connection: &Connection) {
-        let Some(&(_, origin)) = self.flown.iter().rfind(|(tick, _)| *tick == heard) else { return };
+        let Some(&(_, origin)) = self.flown.iter().rfind(|(tick, _)| *tick == heard) else {
+            return;
+        };
         let latest = origin + margin;
         remember(&mut self.latest_origins, now, latest, TYPICAL_SECONDS);
         let origins = descending(&self.latest_origins);
@@ -94,14 +100,20 @@ impl Lead {
 
     /// Notes that `tick` has been flown, and moves the clock a little toward where it should be.
     pub fn trim(&mut self, tick: Tick) {
-        let Some(origin) = &mut self.origin else { return };
+        let Some(origin) = &mut self.origin else {
+            return;
+        };
         self.flown.push_back((tick, *origin));
         if self.flown.len() as u64 > 2 * HORIZON_TICKS_MAX {
             self.flown.pop_front();
         }
         let error = self.target - *origin;
         let gentle = error.clamp(-HURRY * TICK_SECONDS, DAWDLE * TICK_SECONDS);
-        *origin += if error.abs() > JUMP_SECONDS { error } else { gentle };
+        *origin += if error.abs() > JUMP_SECONDS {
+            error
+        } else {
+            gentle
+        };
     }
 
     fn learnt_cushion(&self, now: f64, connection: &Connection) -> f64 {
@@ -117,10 +129,16 @@ impl Lead {
         let allowed = LATE_SHARE * watched.min(MEMORY_SECONDS) / TICK_SECONDS;
         let shortfalls = descending(&self.shortfalls);
         let late_ticks = |cushion: f64| -> f64 {
-            let late = shortfalls.iter().take_while(|&&shortfall| shortfall > cushion);
-            late.map(|shortfall| ((shortfall - cushion) / TICK_SECONDS).ceil()).sum()
+            let late = shortfalls
+                .iter()
+                .take_while(|&&shortfall| shortfall > cushion);
+            late.map(|shortfall| ((shortfall - cushion) / TICK_SECONDS).ceil())
+                .sum()
         };
-        let enough = shortfalls.iter().copied().take_while(|&cushion| late_ticks(cushion) <= allowed);
+        let enough = shortfalls
+            .iter()
+            .copied()
+            .take_while(|&cushion| late_ticks(cushion) <= allowed);
         // Timers wake a millisecond or two late.
         enough.last().unwrap_or(0.0).max(guess) + 0.003
     }
@@ -128,7 +146,10 @@ impl Lead {
 
 fn remember(samples: &mut VecDeque<(f64, f64)>, now: f64, value: f64, seconds: f64) {
     samples.push_back((now, value));
-    while samples.pop_front_if(|(at, _)| now - *at > seconds).is_some() {}
+    while samples
+        .pop_front_if(|(at, _)| now - *at > seconds)
+        .is_some()
+    {}
 }
 
 fn values(samples: &VecDeque<(f64, f64)>) -> impl Iterator<Item = f64> {

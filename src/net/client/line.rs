@@ -33,20 +33,42 @@ pub struct Line {
 impl Line {
     pub fn new(now: f64, identity: Identity, version: Version, callsign: &str) -> Self {
         let callsign = callsign[..callsign.floor_char_boundary(CALLSIGN_BYTES_MAX)].to_owned();
-        let state = State::Dialing { dial: Dial::new(&identity, version, callsign.as_bytes()), since: now };
-        Line { identity, version, callsign, state, cookie: None, refused_at: f64::NEG_INFINITY }
+        let state = State::Dialing {
+            dial: Dial::new(&identity, version, callsign.as_bytes()),
+            since: now,
+        };
+        Line {
+            identity,
+            version,
+            callsign,
+            state,
+            cookie: None,
+            refused_at: f64::NEG_INFINITY,
+        }
     }
 
     pub fn connection(&self) -> Option<&Connection> {
-        if let State::Connected(connection) = &self.state { Some(connection) } else { None }
+        if let State::Connected(connection) = &self.state {
+            Some(connection)
+        } else {
+            None
+        }
     }
 
     pub fn connection_mut(&mut self) -> Option<&mut Connection> {
-        if let State::Connected(connection) = &mut self.state { Some(connection) } else { None }
+        if let State::Connected(connection) = &mut self.state {
+            Some(connection)
+        } else {
+            None
+        }
     }
 
     pub fn ending(&self) -> Option<&Ending> {
-        if let State::Ended(ending) = &self.state { Some(ending) } else { None }
+        if let State::Ended(ending) = &self.state {
+            Some(ending)
+        } else {
+            None
+        }
     }
 
     pub fn note_refusal(&mut self, now: f64) {
@@ -54,14 +76,23 @@ impl Line {
     }
 
     /// Returns the number and contents of the packet in `datagram`, if it holds one.
-    pub fn handle(&mut self, now: f64, datagram: &[u8], tally: &mut Tally) -> Option<(u64, Vec<u8>)> {
+    pub fn handle(
+        &mut self,
+        now: f64,
+        datagram: &[u8],
+        tally: &mut Tally,
+    ) -> Option<(u64, Vec<u8>)> {
         let datagram = Datagram::parse(datagram)?;
         if let State::Connected(connection) = &mut self.state {
             let silence = connection.silence(now);
             match datagram {
                 Datagram::Sealed(sealed) => return connection.cipher.open(sealed),
-                Datagram::Challenge(cookie) if silence > DOUBT_SECONDS => self.cookie = Some((cookie, now)),
-                Datagram::Unknown(id) if id == connection.cipher.id() && silence > DENIAL_SECONDS => {
+                Datagram::Challenge(cookie) if silence > DOUBT_SECONDS => {
+                    self.cookie = Some((cookie, now))
+                }
+                Datagram::Unknown(id)
+                    if id == connection.cipher.id() && silence > DENIAL_SECONDS =>
+                {
                     // The host has forgotten us, but our key still owns the seat.
                     tally.disconnects += 1;
                     *self = Line::new(now, self.identity.clone(), self.version, &self.callsign);
@@ -95,12 +126,20 @@ impl Line {
     /// It is time to give up.
     pub fn poll(&mut self, now: f64) -> Result<Option<Vec<u8>>, Ending> {
         match &mut self.state {
-            State::Dialing { since, .. } if now - *since > DIAL_SECONDS_MAX => Err(Ending::NoAnswer),
+            State::Dialing { since, .. } if now - *since > DIAL_SECONDS_MAX => {
+                Err(Ending::NoAnswer)
+            }
             State::Dialing { dial, .. } => Ok(dial.poll_transmit(now)),
             State::Connected(connection) => {
                 let silent_seconds = connection.silence(now);
                 let is_refused = now - self.refused_at < 1.0;
-                if silent_seconds > if is_refused { REFUSAL_SECONDS } else { SILENCE_SECONDS_MAX } {
+                if silent_seconds
+                    > if is_refused {
+                        REFUSAL_SECONDS
+                    } else {
+                        SILENCE_SECONDS_MAX
+                    }
+                {
                     return Err(Ending::HostGone { silent_seconds });
                 }
                 match connection.gauge().settled_round_trip() {
@@ -116,10 +155,19 @@ impl Line {
 
     /// The datagram that carries a sealed packet, with proof of our address if the host wants it.
     pub fn address(&mut self, now: f64, sealed: Vec<u8>) -> Vec<u8> {
-        let State::Connected(connection) = &self.state else { return sealed };
-        self.cookie.take_if(|(_, given_at)| now - *given_at > connection.silence(now).min(DIAL_SECONDS_MAX));
+        let State::Connected(connection) = &self.state else {
+            return sealed;
+        };
+        self.cookie.take_if(|(_, given_at)| {
+            now - *given_at > connection.silence(now).min(DIAL_SECONDS_MAX)
+        });
         match self.cookie {
-            Some((cookie, _)) => Datagram::Move { cookie, id: connection.cipher.id(), sealed: &sealed }.to_bytes(),
+            Some((cookie, _)) => Datagram::Move {
+                cookie,
+                id: connection.cipher.id(),
+                sealed: &sealed,
+            }
+            .to_bytes(),
             None => sealed,
         }
     }

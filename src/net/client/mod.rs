@@ -114,11 +114,13 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
     }
 
     pub fn health(&self) -> Health {
-        self.line.connection().map_or_else(Health::default, |connection| Health {
-            round_trip: connection.gauge().round_trip(),
-            silence: connection.silence(self.updated_at),
-            rate: connection.rate(),
-        })
+        self.line
+            .connection()
+            .map_or_else(Health::default, |connection| Health {
+                round_trip: connection.gauge().round_trip(),
+                silence: connection.silence(self.updated_at),
+                rate: connection.rate(),
+            })
     }
 
     /// Recent ticks, oldest first, up to the predicted world's.
@@ -139,14 +141,19 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
         if let Some(ending) = self.ending() {
             return Phase::Ended(ending.clone());
         }
-        let Some(connection) = self.line.connection() else { return Phase::Dialing };
+        let Some(connection) = self.line.connection() else {
+            return Phase::Dialing;
+        };
         match (&self.seat, connection.bulk_progress()) {
             (Some(seat), _) if seat.is_flying => Phase::Flying,
             (Some(_), _) if connection.silence(self.updated_at) > OUTAGE_SECONDS => Phase::Holding,
             (None, progress) | (_, progress @ Some(_)) => Phase::Loading(progress.unwrap_or(0.0)),
             (Some(seat), None) => {
                 let done = seat.worlds.confirmed().tick().since(seat.behind_since);
-                let all = self.lead.due(self.updated_at).map_or(0, |due| due.since(seat.behind_since));
+                let all = self
+                    .lead
+                    .due(self.updated_at)
+                    .map_or(0, |due| due.since(seat.behind_since));
                 Phase::CatchingUp((done as f32 / all.max(1) as f32).min(1.0))
             }
         }
@@ -163,7 +170,10 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
     /// Sends a reliable message. Returns false if it is too long, or the host is out of reach.
     pub fn send_message(&mut self, bytes: &[u8]) -> bool {
         let message = wire::encode(&Message::Game(bytes.to_vec()));
-        let connection = self.line.connection_mut().filter(|_| bytes.len() <= MESSAGE_BYTES_MAX);
+        let connection = self
+            .line
+            .connection_mut()
+            .filter(|_| bytes.len() <= MESSAGE_BYTES_MAX);
         connection.is_some_and(|connection| connection.send_message(&message))
     }
 
@@ -196,7 +206,9 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
     }
 
     fn read_packet(&mut self, now: f64, number: u64, packet: &[u8]) -> Result<(), Ending> {
-        let Some(connection) = self.line.connection_mut() else { return Ok(()) };
+        let Some(connection) = self.line.connection_mut() else {
+            return Ok(());
+        };
         if connection.silence(now) >= OUTAGE_SECONDS && self.tally.join.is_some() {
             self.recovering_since.get_or_insert(now);
         }
@@ -206,7 +218,10 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
         self.tally.packets_down_lost += connection.packets_missed();
         self.tally.packets_down_lost -= lost_before;
         for note in notes {
-            match (wire::decode(note).ok_or(Malformed)?, self.seat.as_mut().filter(|seat| seat.is_flying)) {
+            match (
+                wire::decode(note).ok_or(Malformed)?,
+                self.seat.as_mut().filter(|seat| seat.is_flying),
+            ) {
                 (Note::Farewell(why), _) => return Err(Ending::Farewell(why)),
                 (Note::Inputs { .. }, _) => return Err(Malformed.into()),
                 (Note::Clock { sealed }, None) => self.lead.sight_host(now, sealed, connection),
@@ -218,7 +233,8 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
                 (Note::Margin { heard, margin_ms }, Some(seat)) => {
                     let heard = heard.near(seat.worlds.predicted().tick());
                     seat.heard = seat.heard.max(heard);
-                    self.lead.take_margin(now, heard, f64::from(margin_ms) / 1000.0, connection);
+                    self.lead
+                        .take_margin(now, heard, f64::from(margin_ms) / 1000.0, connection);
                 }
                 (note @ Note::Newest { .. }, Some(_)) => self.newest = Some(note),
                 (Note::Margin { .. } | Note::Newest { .. }, None) => {}
@@ -235,8 +251,13 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
         }
         self.updated_at = now;
         if is_tick {
-            let next = self.lead.due(now).and_then(|due| self.lead.time_of(due + 1));
-            let next = next.unwrap_or(now + TICK_SECONDS).min(now + 2.0 * TICK_SECONDS);
+            let next = self
+                .lead
+                .due(now)
+                .and_then(|due| self.lead.time_of(due + 1));
+            let next = next
+                .unwrap_or(now + TICK_SECONDS)
+                .min(now + 2.0 * TICK_SECONDS);
             self.next_tick_at = Duration::from_secs_f64(next.max(now + 1e-6));
         }
     }
@@ -254,23 +275,39 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
             if let Some(Note::Newest { first, coded }) = self.newest.take() {
                 seat.take_newest(first, &coded, &mut self.tally);
             }
-            if seat.is_flying && let Some(ticks) = seat.worlds.replay(&mut self.cockpit) {
+            if seat.is_flying
+                && let Some(ticks) = seat.worlds.replay(&mut self.cockpit)
+            {
                 self.tally.replay_ticks = ticks;
             }
             let usual_horizon = self.lead.usual_horizon_ticks(connection);
             if is_tick {
-                seat.fly(now, &mut self.lead, usual_horizon, &mut self.cockpit, &mut self.tally);
+                seat.fly(
+                    now,
+                    &mut self.lead,
+                    usual_horizon,
+                    &mut self.cockpit,
+                    &mut self.tally,
+                );
             }
             if seat.is_flying && seat.worlds.horizon() <= usual_horizon {
                 self.tally.join.get_or_insert(now - self.born_at);
-                let recovery = self.recovering_since.take().map_or(0.0, |since| now - since);
+                let recovery = self
+                    .recovering_since
+                    .take()
+                    .map_or(0.0, |since| now - since);
                 self.tally.recovery = self.tally.recovery.max(recovery);
             }
         }
         let flying = self.seat.as_ref().filter(|seat| seat.is_flying);
         if is_tick && connection.is_due(now, flying.is_some()) {
             let note = flying.and_then(|seat| seat.inputs_note(self.lead.cushion()));
-            let packet = connection.write(now, &Vec::from_iter(note.as_ref().map(wire::encode)), None, true);
+            let packet = connection.write(
+                now,
+                &Vec::from_iter(note.as_ref().map(wire::encode)),
+                None,
+                true,
+            );
             self.outbox.push_back(self.line.address(now, packet));
         }
         Ok(())
@@ -279,7 +316,10 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
     /// Counts the time since the last update as frozen if the predicted world could not use it.
     fn keep_time(&mut self, now: f64) {
         let can_advance = self.seat.as_ref().is_some_and(|seat| {
-            let is_ahead_of_clock = self.lead.due(now).is_some_and(|due| due + 1 < seat.worlds.predicted().tick());
+            let is_ahead_of_clock = self
+                .lead
+                .due(now)
+                .is_some_and(|due| due + 1 < seat.worlds.predicted().tick());
             seat.is_flying && !is_ahead_of_clock
         });
         if self.tally.join.is_some() && self.ending().is_none() && !can_advance {
@@ -288,9 +328,13 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
     }
 
     fn take_transfers(&mut self) -> Result<(), Ending> {
-        let Some(connection) = self.line.connection_mut() else { return Ok(()) };
+        let Some(connection) = self.line.connection_mut() else {
+            return Ok(());
+        };
         while let Some(message) = connection.take_message()? {
-            let Some(Message::Game(bytes)) = wire::decode(&message) else { return Err(Malformed.into()) };
+            let Some(Message::Game(bytes)) = wire::decode(&message) else {
+                return Err(Malformed.into());
+            };
             self.cockpit.message(bytes);
         }
         while let Some(transfer) = connection.take_bulk()? {

@@ -45,7 +45,12 @@ impl<S: Simulation> Seat<S> {
     }
 
     /// Runs the frames that have arrived in order.
-    pub fn confirm(&mut self, connection: &mut Connection, cockpit: &mut impl Cockpit<S>, tally: &mut Tally) -> Result<(), Malformed> {
+    pub fn confirm(
+        &mut self,
+        connection: &mut Connection,
+        cockpit: &mut impl Cockpit<S>,
+        tally: &mut Tally,
+    ) -> Result<(), Malformed> {
         for _ in 0..CONFIRMS_MAX {
             let tick = self.worlds.confirmed().tick() + 1;
             let Some((sealed, length)) = self.codec.read(tick, connection.frames()) else {
@@ -82,7 +87,8 @@ impl<S: Simulation> Seat<S> {
             }
             Some(_) => {
                 let overdue = frame.tick - 3 * SILENCE_TICKS_MAX;
-                tally.presses_lost += presses.ticks().filter(|&made| made <= overdue).count() as u64;
+                tally.presses_lost +=
+                    presses.ticks().filter(|&made| made <= overdue).count() as u64;
                 presses.expire(overdue);
             }
         }
@@ -100,8 +106,14 @@ impl<S: Simulation> Seat<S> {
     /// Recent ticks, oldest first, up to the predicted world's.
     pub fn marks(&self) -> impl Iterator<Item = TickMark> {
         let unconfirmed = (1..=self.worlds.horizon()).map(|ahead| {
-            let is_early = self.worlds.has_early(self.worlds.confirmed().tick() + ahead);
-            if is_early { TickMark::OutOfOrder } else { TickMark::Predicted }
+            let is_early = self
+                .worlds
+                .has_early(self.worlds.confirmed().tick() + ahead);
+            if is_early {
+                TickMark::OutOfOrder
+            } else {
+                TickMark::Predicted
+            }
         });
         self.marks.iter().copied().chain(unconfirmed)
     }
@@ -118,7 +130,14 @@ impl<S: Simulation> Seat<S> {
 
     /// Flies every tick that is due. `usual_horizon` is how near the present the confirmed world
     /// must be for flight to start.
-    pub fn fly(&mut self, now: f64, lead: &mut Lead, usual_horizon: u64, cockpit: &mut impl Cockpit<S>, tally: &mut Tally) {
+    pub fn fly(
+        &mut self,
+        now: f64,
+        lead: &mut Lead,
+        usual_horizon: u64,
+        cockpit: &mut impl Cockpit<S>,
+        tally: &mut Tally,
+    ) {
         let Some(due) = lead.due(now) else { return };
         let confirmed = self.worlds.confirmed().tick();
         if due.since(confirmed) > HORIZON_TICKS_MAX && self.is_flying {
@@ -147,11 +166,19 @@ impl<S: Simulation> Seat<S> {
 
     /// The input that the host may still need: what could be on time, and any press it has not heard.
     pub fn inputs_note(&self, cushion: f64) -> Option<Note> {
-        let (&newest, _) = self.worlds.own_inputs.last_key_value().filter(|_| self.is_flying)?;
+        let (&newest, _) = self
+            .worlds
+            .own_inputs
+            .last_key_value()
+            .filter(|_| self.is_flying)?;
         let useful = newest - ((cushion / TICK_SECONDS) as u64 + 6);
         let pressed = self.worlds.presses.ticks().find(|&made| made > self.heard);
-        let first = pressed.map_or(useful, |made| made.min(useful)).max(self.heard + 1);
-        let backward = (first.0..=newest.0).rev().map_while(|tick| self.worlds.own_inputs.get(&Tick(tick)));
+        let first = pressed
+            .map_or(useful, |made| made.min(useful))
+            .max(self.heard + 1);
+        let backward = (first.0..=newest.0)
+            .rev()
+            .map_while(|tick| self.worlds.own_inputs.get(&Tick(tick)));
         let inputs: Vec<_> = backward.copied().collect();
         (!inputs.is_empty()).then(|| Note::Inputs {
             newest: ShortTick::of(newest),

@@ -124,13 +124,18 @@ impl<S: Simulation> Worlds<S> {
         while self.predicted.tick() < present {
             self.guess_frame(self.predicted.tick() + 1);
             self.events.clear();
-            self.predicted.step(&self.guess, Scope::Around(self.seat), &mut self.events);
+            self.predicted
+                .step(&self.guess, Scope::Around(self.seat), &mut self.events);
             cockpit.predicted(&self.predicted, &self.guess, &self.events);
         }
     }
 
     fn guess_frame(&mut self, tick: Tick) {
-        let known = self.early.range(..=tick).next_back().map_or(&self.last_sealed, |(_, frame)| frame);
+        let known = self
+            .early
+            .range(..=tick)
+            .next_back()
+            .map_or(&self.last_sealed, |(_, frame)| frame);
         let guess = &mut self.guess;
         guess.tick = tick;
         guess.changes.clear();
@@ -141,9 +146,14 @@ impl<S: Simulation> Worlds<S> {
             let age = tick.since(known.tick);
             let guessed = |input: S::Input| Control::Late(input.guess(age));
             let others = known.controls.iter().map(|control| control.input());
-            guess.controls.extend(others.map(|input| input.map_or(Control::Absent, guessed)));
+            guess
+                .controls
+                .extend(others.map(|input| input.map_or(Control::Absent, guessed)));
         }
-        if let (Some(&input), Some(own)) = (self.own_inputs.get(&tick), guess.controls.get_mut(self.seat.index())) {
+        if let (Some(&input), Some(own)) = (
+            self.own_inputs.get(&tick),
+            guess.controls.get_mut(self.seat.index()),
+        ) {
             // Past a gap too the pilot's own input stands, as its presses are still being counted.
             *own = Control::OnTime(self.presses_ahead.land(tick, input));
         }

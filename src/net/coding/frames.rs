@@ -53,7 +53,10 @@ impl<I: Input> FrameCodec<I> {
         }
         let mut attempt = self.clone();
         let mut decoder = Decoder::new(bytes);
-        let blank = Sealed { frame: Frame::empty(tick), checksum: 0 };
+        let blank = Sealed {
+            frame: Frame::empty(tick),
+            checksum: 0,
+        };
         let sealed = attempt.code(&mut decoder, &blank);
         let length = decoder.finish()?;
         *self = attempt;
@@ -69,7 +72,9 @@ impl<I: Input> FrameCodec<I> {
             seats = coder.count(given.controls.len());
             // A seat can be left and taken again within one tick.
             let changes = coder.count(given.changes.len()).min(2 * SEATS_MAX);
-            frame.changes = (0..changes).map(|n| change(coder, given.changes.get(n))).collect();
+            frame.changes = (0..changes)
+                .map(|n| change(coder, given.changes.get(n)))
+                .collect();
         }
         self.seats.resize_with(seats.min(SEATS_MAX), Seat::default);
         frame.controls = SeatId::all()
@@ -77,7 +82,10 @@ impl<I: Input> FrameCodec<I> {
             .map(|seat| self.control(coder, seat, given.control(seat)))
             .collect();
         let checksum_bits = if given.tick.is_key() { 32 } else { 0 };
-        Sealed { frame, checksum: coder.bits(checksum_bits, sealed.checksum.into()) as u32 }
+        Sealed {
+            frame,
+            checksum: coder.bits(checksum_bits, sealed.checksum.into()) as u32,
+        }
     }
 
     fn control(&mut self, coder: &mut impl Coder, seat: SeatId, given: Control<I>) -> Control<I> {
@@ -97,8 +105,12 @@ impl<I: Input> FrameCodec<I> {
             let surprise = coder.bit(Chance::one_in(32), presence == unlikely);
             seat.presence = if surprise { unlikely } else { likely };
         }
-        let mut input =
-            || given.input().unwrap_or_default().code(coder, &mut self.model, &mut seat.history);
+        let mut input = || {
+            given
+                .input()
+                .unwrap_or_default()
+                .code(coder, &mut self.model, &mut seat.history)
+        };
         match seat.presence {
             Presence::Absent => Control::Absent,
             Presence::OnTime => Control::OnTime(input()),
@@ -109,9 +121,11 @@ impl<I: Input> FrameCodec<I> {
 
 fn change(coder: &mut impl Coder, given: Option<&SeatChange>) -> SeatChange {
     let (seat, joining) = match given {
-        Some(SeatChange::Join { seat, callsign, returning }) => {
-            (*seat, Some((callsign.as_bytes(), *returning)))
-        }
+        Some(SeatChange::Join {
+            seat,
+            callsign,
+            returning,
+        }) => (*seat, Some((callsign.as_bytes(), *returning))),
         Some(SeatChange::Leave { seat }) => (*seat, None),
         None => (SeatId(0), None),
     };
@@ -124,7 +138,11 @@ fn change(coder: &mut impl Coder, given: Option<&SeatChange>) -> SeatChange {
     let name: Vec<u8> = (0..coder.count(name.len()).min(CALLSIGN_BYTES_MAX))
         .map(|n| coder.bits(8, name.get(n).copied().unwrap_or(0).into()) as u8)
         .collect();
-    SeatChange::Join { seat, callsign: String::from_utf8_lossy(&name).into_owned(), returning }
+    SeatChange::Join {
+        seat,
+        callsign: String::from_utf8_lossy(&name).into_owned(),
+        returning,
+    }
 }
 
 /// One seat's inputs for consecutive ticks, coded to be read alone.
@@ -142,5 +160,7 @@ pub fn read_inputs<I: Input>(count: usize, bytes: &[u8]) -> Option<Vec<I>> {
 
 fn code_inputs<I: Input>(coder: &mut impl Coder, inputs: impl Iterator<Item = I>) -> Vec<I> {
     let (mut model, mut history) = Default::default();
-    inputs.map(|input| input.code(coder, &mut model, &mut history)).collect()
+    inputs
+        .map(|input| input.code(coder, &mut model, &mut history))
+        .collect()
 }

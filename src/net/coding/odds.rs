@@ -41,7 +41,9 @@ pub fn learned<const N: usize>(
     weights: [&mut Weight; N],
     bit: bool,
 ) -> bool {
-    let sum = weights.iter().fold(prior, |sum, weight| sum + i32::from(weight.0));
+    let sum = weights
+        .iter()
+        .fold(prior, |sum, weight| sum + i32::from(weight.0));
     let step = (sum / (NAT / STEPS_PER_NAT)).clamp(-STEPS_MAX, STEPS_MAX);
     let chance = CHANCES[(step + STEPS_MAX) as usize];
     let bit = coder.bit(chance, bit);

@@ -66,7 +66,11 @@ pub struct Encoder {
 
 impl Default for Encoder {
     fn default() -> Self {
-        Encoder { bytes: Vec::new(), low: 0, range: u32::MAX }
+        Encoder {
+            bytes: Vec::new(),
+            low: 0,
+            range: u32::MAX,
+        }
     }
 }
 
@@ -77,7 +81,8 @@ impl Encoder {
         let one_is_enough = self.range - gap_to_next(1 << 24) >= 1 << 24;
         let count = if one_is_enough { 1 } else { 2 };
         self.raise(gap_to_next(1 << (32 - 8 * count)));
-        self.bytes.extend_from_slice(&self.low.to_be_bytes()[..count]);
+        self.bytes
+            .extend_from_slice(&self.low.to_be_bytes()[..count]);
         self.bytes
     }
 
@@ -127,7 +132,11 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        let mut decoder = Decoder { bytes, offset: 0, mirror: Encoder::default() };
+        let mut decoder = Decoder {
+            bytes,
+            offset: 0,
+            mirror: Encoder::default(),
+        };
         (0..4).for_each(|index| decoder.shift_in(index));
         decoder
     }
@@ -176,7 +185,9 @@ mod tests {
             let block = encoder.finish();
             let read = |bytes: &[u8]| {
                 let mut decoder = Decoder::new(bytes);
-                let wrong = decisions.iter().filter(|(c, bit)| decoder.bit(*c, false) != *bit);
+                let wrong = decisions
+                    .iter()
+                    .filter(|(c, bit)| decoder.bit(*c, false) != *bit);
                 (wrong.count(), decoder.finish())
             };
             for tail in [[0; 4], [255; 4], random.u32(..).to_le_bytes()] {

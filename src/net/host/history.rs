@@ -20,7 +20,10 @@ struct KeyWorld<S> {
 
 impl<S: Simulation> KeyWorld<S> {
     fn new(world: &S) -> Self {
-        KeyWorld { world: world.clone(), snapshot: OnceCell::new() }
+        KeyWorld {
+            world: world.clone(),
+            snapshot: OnceCell::new(),
+        }
     }
 
     fn snapshot(&self) -> Vec<u8> {
@@ -72,7 +75,9 @@ impl<S: Simulation> History<S> {
     }
 
     pub fn sealed(&self) -> Tick {
-        self.newest.back().map_or(self.keys[0].world.tick(), |sealed| sealed.frame.tick)
+        self.newest
+            .back()
+            .map_or(self.keys[0].world.tick(), |sealed| sealed.frame.tick)
     }
 
     /// What the frames of the last whole second took.
@@ -82,23 +87,41 @@ impl<S: Simulation> History<S> {
 
     /// The transfer that starts a client at the latest key tick, and the frames since then.
     pub fn start(&self, seat: SeatId, stream_offset: u64) -> (Vec<u8>, &[u8]) {
-        let start = Start { seat, stream_offset, codec: self.codec_at_key.clone() };
-        let snapshot = Snapshot { world: self.keys[0].snapshot(), start: Some(start) };
+        let start = Start {
+            seat,
+            stream_offset,
+            codec: self.codec_at_key.clone(),
+        };
+        let snapshot = Snapshot {
+            world: self.keys[0].snapshot(),
+            start: Some(start),
+        };
         (wire::encode(&snapshot), &self.coded_since_key)
     }
 
     /// The transfer that repairs a desync: the world at that very tick if it is still here, since
     /// the first field to differ is then nearest the cause.
     pub fn repair(&self, tick: Tick) -> Vec<u8> {
-        let key = self.keys.iter().find(|key| key.world.tick() == tick).unwrap_or(&self.keys[0]);
-        wire::encode(&Snapshot::<S::Input> { world: key.snapshot(), start: None })
+        let key = self
+            .keys
+            .iter()
+            .find(|key| key.world.tick() == tick)
+            .unwrap_or(&self.keys[0]);
+        wire::encode(&Snapshot::<S::Input> {
+            world: key.snapshot(),
+            start: None,
+        })
     }
 
     /// A note with the newest frames, readable without those before them.
     pub fn newest_note(&self) -> &[u8] {
         self.newest_note.get_or_init(|| {
             let mut codec = FrameCodec::default();
-            let coded = self.newest.iter().flat_map(|sealed| codec.write(sealed)).collect();
+            let coded = self
+                .newest
+                .iter()
+                .flat_map(|sealed| codec.write(sealed))
+                .collect();
             let first = ShortTick::of(self.sealed() + 1 - self.newest.len() as u64);
             wire::encode(&Note::Newest { first, coded })
         })

@@ -64,14 +64,23 @@ impl<I: Input> Inbox<I> {
     }
 
     pub fn seal(&mut self, tick: Tick) -> Control<I> {
-        let on_time = self.waiting.pop_front_if(|(due, _)| *due == tick).map(|(_, input)| input);
-        self.last = on_time.or(self.last).filter(|_| tick.since(self.heard) <= SILENCE_TICKS_MAX);
+        let on_time = self
+            .waiting
+            .pop_front_if(|(due, _)| *due == tick)
+            .map(|(_, input)| input);
+        self.last = on_time
+            .or(self.last)
+            .filter(|_| tick.since(self.heard) <= SILENCE_TICKS_MAX);
         let Some(last) = self.last else {
             self.presses.expire(tick);
             return Control::Absent;
         };
         let input = self.presses.land(tick, self.budget.admit(last));
-        if on_time.is_some() { Control::OnTime(input) } else { Control::Late(input) }
+        if on_time.is_some() {
+            Control::OnTime(input)
+        } else {
+            Control::Late(input)
+        }
     }
 
     /// What the pilot's client needs to know to set or hold its lead.

@@ -32,11 +32,23 @@ impl<S: Simulation> Recorder<S> for () {}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum HostEvent {
-    Joined { seat: SeatId, callsign: String },
+    Joined {
+        seat: SeatId,
+        callsign: String,
+    },
     /// `why` is `None` if the pilot fell silent for good.
-    Left { seat: SeatId, why: Option<Farewell> },
-    Desynced { seat: SeatId, tick: Tick },
-    Message { seat: SeatId, bytes: Vec<u8> },
+    Left {
+        seat: SeatId,
+        why: Option<Farewell>,
+    },
+    Desynced {
+        seat: SeatId,
+        tick: Tick,
+    },
+    Message {
+        seat: SeatId,
+        bytes: Vec<u8>,
+    },
 }
 
 /// Call [`handle_datagram`](Self::handle_datagram) for each datagram that arrives and
@@ -105,7 +117,8 @@ impl<S: Simulation, R: Recorder<S>> Host<S, R> {
     pub fn send_message(&mut self, seat: SeatId, bytes: &[u8]) -> bool {
         let message = wire::encode(&Message::Game(bytes.to_vec()));
         let peer = self.peers.values_mut().find(|peer| peer.seat == seat);
-        bytes.len() <= MESSAGE_BYTES_MAX && peer.is_some_and(|peer| peer.connection.send_message(&message))
+        bytes.len() <= MESSAGE_BYTES_MAX
+            && peer.is_some_and(|peer| peer.connection.send_message(&message))
     }
 
     /// Tells every pilot that the match is over. Nothing more is sealed, and nobody is let in.
@@ -139,7 +152,11 @@ impl<S: Simulation, R: Recorder<S>> Host<S, R> {
         self.events.clear();
         self.world.step(&frame, Scope::Full, &mut self.events);
         self.recorder.sealed(&self.world, &frame, &self.events);
-        let checksum = if frame.tick.is_key() { self.world.checksum() as u32 } else { 0 };
+        let checksum = if frame.tick.is_key() {
+            self.world.checksum() as u32
+        } else {
+            0
+        };
         let coded = self.history.record(&self.world, Sealed { frame, checksum });
         for peer in self.peers.values_mut() {
             peer.connection.send_frame(&coded);
@@ -166,7 +183,10 @@ impl<S: Simulation, R: Recorder<S>> Host<S, R> {
 
     pub fn handle_datagram(&mut self, now: Duration, from: SocketAddr, datagram: &[u8]) {
         let parsed = Datagram::parse(datagram).filter(|_| self.is_open);
-        if parsed.and_then(|datagram| self.route(now.as_secs_f64(), from, &datagram)).is_none() {
+        if parsed
+            .and_then(|datagram| self.route(now.as_secs_f64(), from, &datagram))
+            .is_none()
+        {
             self.strays += 1;
         }
     }
@@ -188,17 +208,24 @@ impl<S: Simulation, R: Recorder<S>> Host<S, R> {
             }
             Datagram::Sealed(_) => {
                 // Perhaps a pilot whose address has changed.
-                self.outbox.push_back((from, self.gate.challenge(now, from)));
+                self.outbox
+                    .push_back((from, self.gate.challenge(now, from)));
                 return None;
             }
             Datagram::Move { cookie, id, sealed } if self.gate.is_proven(now, from, &cookie) => {
-                let known = self.peers.iter_mut().find(|(_, peer)| peer.connection.cipher.id() == id);
+                let known = self
+                    .peers
+                    .iter_mut()
+                    .find(|(_, peer)| peer.connection.cipher.id() == id);
                 let Some((&old, peer)) = known else {
-                    self.outbox.push_back((from, Datagram::Unknown(id).to_bytes()));
+                    self.outbox
+                        .push_back((from, Datagram::Unknown(id).to_bytes()));
                     return None;
                 };
                 let cipher = &mut peer.connection.cipher;
-                let packet = cipher.open(sealed).filter(|(number, _)| cipher.is_newest(*number))?;
+                let packet = cipher
+                    .open(sealed)
+                    .filter(|(number, _)| cipher.is_newest(*number))?;
                 let peer = self.peers.remove(&old)?;
                 self.dismiss(now, from, None);
                 self.peers.insert(from, peer);
@@ -215,7 +242,10 @@ impl<S: Simulation, R: Recorder<S>> Host<S, R> {
         let callsign = callsign[..callsign.floor_char_boundary(CALLSIGN_BYTES_MAX)].to_owned();
         let seat = self.seats.of(admitted.key);
         // A pilot who comes back before the host has missed them keeps their craft as it flies.
-        let earlier = self.peers.extract_if(.., |_, peer| Some(peer.seat) == seat).next();
+        let earlier = self
+            .peers
+            .extract_if(.., |_, peer| Some(peer.seat) == seat)
+            .next();
         if let Some((address, peer)) = earlier {
             self.bid_farewell(address, peer.connection, Farewell::Replaced);
         }
@@ -223,7 +253,8 @@ impl<S: Simulation, R: Recorder<S>> Host<S, R> {
         let Some(seat) = self.seats.take(now, admitted.key, &callsign) else {
             return self.bid_farewell(from, connection, Farewell::Full);
         };
-        self.peers.insert(from, Peer::new(now, connection, seat, &self.history));
+        self.peers
+            .insert(from, Peer::new(now, connection, seat, &self.history));
         self.recorder.event(HostEvent::Joined { seat, callsign });
     }
 
@@ -236,34 +267,57 @@ impl<S: Simulation, R: Recorder<S>> Host<S, R> {
     }
 
     /// Returns the pilot's farewell, if the packet held one.
-    fn read_packet(&mut self, now: f64, from: SocketAddr, number: u64, packet: &[u8]) -> Result<Option<Farewell>, Malformed> {
-        let Some(peer) = self.peers.get_mut(&from) else { return Ok(None) };
+    fn read_packet(
+        &mut self,
+        now: f64,
+        from: SocketAddr,
+        number: u64,
+        packet: &[u8],
+    ) -> Result<Option<Farewell>, Malformed> {
+        let Some(peer) = self.peers.get_mut(&from) else {
+            return Ok(None);
+        };
         let (seat, sealed) = (peer.seat, self.world.tick());
         for note in peer.connection.read(now, number, packet)? {
             match wire::decode(note) {
-                Some(Note::Inputs { newest, count, coded }) => {
+                Some(Note::Inputs {
+                    newest,
+                    count,
+                    coded,
+                }) => {
                     let inputs = read_inputs(count.into(), &coded).ok_or(Malformed)?;
-                    self.seats.inbox(seat).receive(now - self.epoch, sealed, newest.near(sealed), &inputs);
+                    self.seats.inbox(seat).receive(
+                        now - self.epoch,
+                        sealed,
+                        newest.near(sealed),
+                        &inputs,
+                    );
                 }
                 Some(Note::Farewell(why)) => return Ok(Some(why)),
                 _ => return Err(Malformed),
             }
         }
         while let Some(message) = peer.connection.take_message()? {
-            self.recorder.event(match wire::decode(&message).ok_or(Malformed)? {
-                Message::Desync(tick) => {
-                    peer.wants_repair = Some(tick);
-                    HostEvent::Desynced { seat, tick }
-                }
-                Message::Game(bytes) => HostEvent::Message { seat, bytes },
-            });
+            self.recorder
+                .event(match wire::decode(&message).ok_or(Malformed)? {
+                    Message::Desync(tick) => {
+                        peer.wants_repair = Some(tick);
+                        HostEvent::Desynced { seat, tick }
+                    }
+                    Message::Game(bytes) => HostEvent::Message { seat, bytes },
+                });
         }
         Ok(None)
     }
 
     /// Ends the connection at `address`, if there is one, and takes its craft out of the match.
     fn dismiss(&mut self, now: f64, address: SocketAddr, why: Option<Farewell>) {
-        let Some(Peer { seat, connection, .. }) = self.peers.remove(&address) else { return };
+        let Some(Peer {
+            seat, connection, ..
+        }) = self.peers.remove(&address)
+        else {
+            return;
+        };
         self.seats.vacate(now, seat);
         self.recorder.event(HostEvent::Left { seat, why });
         if let Some(why) = why.filter(|&why| why != Farewell::Left) {
@@ -272,6 +326,9 @@ impl<S: Simulation, R: Recorder<S>> Host<S, R> {
     }
 
     fn bid_farewell(&mut self, address: SocketAddr, connection: Connection, why: Farewell) {
-        self.outbox.extend(why.datagrams(connection).map(|datagram| (address, datagram)));
+        self.outbox.extend(
+            why.datagrams(connection)
+                .map(|datagram| (address, datagram)),
+        );
     }
 }

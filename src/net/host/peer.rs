@@ -29,9 +29,22 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub fn new<S: Simulation>(now: f64, connection: Connection, seat: SeatId, history: &History<S>) -> Self {
+    pub fn new<S: Simulation>(
+        now: f64,
+        connection: Connection,
+        seat: SeatId,
+        history: &History<S>,
+    ) -> Self {
         let noted_at = f64::NEG_INFINITY;
-        let mut peer = Peer { connection, seat, wants_repair: None, is_loading: true, noted_at, reviewed: (now, 0), strikes: 0 };
+        let mut peer = Peer {
+            connection,
+            seat,
+            wants_repair: None,
+            is_loading: true,
+            noted_at,
+            reviewed: (now, 0),
+            strikes: 0,
+        };
         peer.start(now, history);
         peer
     }
@@ -40,7 +53,11 @@ impl Peer {
     ///
     /// # Errors
     /// The link will never catch up with the match.
-    pub fn keep_up<S: Simulation>(&mut self, now: f64, history: &History<S>) -> Result<(), Farewell> {
+    pub fn keep_up<S: Simulation>(
+        &mut self,
+        now: f64,
+        history: &History<S>,
+    ) -> Result<(), Farewell> {
         if self.connection.is_quiet(now) {
             self.reviewed = (now, self.owed());
             return Ok(());
@@ -86,15 +103,25 @@ impl Peer {
             return Ok(());
         }
         let delivered = self.connection.rate() * (1.0 - self.connection.gauge().loss());
-        Err(Farewell::TooSlow { needs: needs as u32, carries: delivered as u32 })
+        Err(Farewell::TooSlow {
+            needs: needs as u32,
+            carries: delivered as u32,
+        })
     }
 
-    pub fn poll_transmit<S: Simulation>(&mut self, now: f64, inbox: &mut Inbox<S::Input>, history: &History<S>) -> Option<Vec<u8>> {
+    pub fn poll_transmit<S: Simulation>(
+        &mut self,
+        now: f64,
+        inbox: &mut Inbox<S::Input>,
+        history: &History<S>,
+    ) -> Option<Vec<u8>> {
         let connection = &mut self.connection;
         if !connection.is_due(now, false) {
             return None;
         }
-        let note = (now - self.noted_at >= NOTE_SECONDS).then(|| inbox.take_note(history.sealed())).flatten();
+        let note = (now - self.noted_at >= NOTE_SECONDS)
+            .then(|| inbox.take_note(history.sealed()))
+            .flatten();
         if note.is_some() {
             self.noted_at = now;
         }

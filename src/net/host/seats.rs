@@ -21,14 +21,21 @@ pub struct Seats<I> {
 impl<I: Input> Seats<I> {
     /// The seat that is this key's, whether or not its pilot is in it.
     pub fn of(&self, key: PublicKey) -> Option<SeatId> {
-        SeatId::all().zip(&self.seats).find(|(_, seat)| seat.key == key).map(|(id, _)| id)
+        SeatId::all()
+            .zip(&self.seats)
+            .find(|(_, seat)| seat.key == key)
+            .map(|(id, _)| id)
     }
 
     /// Seats a pilot. `None` if the match is full.
     pub fn take(&mut self, now: f64, key: PublicKey, callsign: &str) -> Option<SeatId> {
         let own = self.of(key);
         let id = own.or_else(|| self.free(now))?;
-        let seat = Seat { key, inbox: Inbox::default(), vacated_at: None };
+        let seat = Seat {
+            key,
+            inbox: Inbox::default(),
+            vacated_at: None,
+        };
         let was_empty = match self.seats.get_mut(id.index()) {
             Some(place) => std::mem::replace(place, seat).vacated_at.is_some(),
             None => {
@@ -38,7 +45,14 @@ impl<I: Input> Seats<I> {
         };
         if was_empty {
             let callsign = callsign.to_owned();
-            self.change(id, SeatChange::Join { seat: id, callsign, returning: own.is_some() });
+            self.change(
+                id,
+                SeatChange::Join {
+                    seat: id,
+                    callsign,
+                    returning: own.is_some(),
+                },
+            );
         }
         Some(id)
     }
@@ -54,13 +68,23 @@ impl<I: Input> Seats<I> {
     }
 
     pub fn seal(&mut self, tick: Tick) -> Frame<I> {
-        let controls = self.seats.iter_mut().map(|seat| seat.inbox.seal(tick)).collect();
-        Frame { tick, changes: std::mem::take(&mut self.changes), controls }
+        let controls = self
+            .seats
+            .iter_mut()
+            .map(|seat| seat.inbox.seal(tick))
+            .collect();
+        Frame {
+            tick,
+            changes: std::mem::take(&mut self.changes),
+            controls,
+        }
     }
 
     /// A seat whose pilot has given it up, or else a new one, or else the one empty longest.
     fn free(&self, now: f64) -> Option<SeatId> {
-        let vacant = SeatId::all().zip(&self.seats).filter_map(|(id, seat)| Some((seat.vacated_at?, id)));
+        let vacant = SeatId::all()
+            .zip(&self.seats)
+            .filter_map(|(id, seat)| Some((seat.vacated_at?, id)));
         let longest_empty = vacant.min_by(|a, b| a.0.total_cmp(&b.0));
         match longest_empty {
             Some((since, id)) if now - since > SEAT_KEPT_SECONDS => Some(id),

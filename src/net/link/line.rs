@@ -45,7 +45,10 @@ impl<T: Clone> Line<T> {
     pub fn send(&mut self, now: Duration, label: T, datagram: Vec<u8>) {
         let bytes = datagram.len() + DATAGRAM_OVERHEAD_BYTES;
         self.bytes_offered += bytes as u64;
-        let seconds = self.profile.bits_per_second.map_or(0.0, |rate| 8.0 * bytes as f64 / rate);
+        let seconds = self
+            .profile
+            .bits_per_second
+            .map_or(0.0, |rate| 8.0 * bytes as f64 / rate);
         let leaves_at = self.free_at.max(now) + Duration::from_secs_f64(seconds);
         if self.free_at > now && leaves_at > now + QUEUE {
             return;
@@ -66,7 +69,10 @@ impl<T: Clone> Line<T> {
     }
 
     pub fn receive(&mut self, now: Duration) -> Option<(T, Vec<u8>)> {
-        self.in_flight.first_entry().filter(|first| first.key().0 <= now).map(|first| first.remove())
+        self.in_flight
+            .first_entry()
+            .filter(|first| first.key().0 <= now)
+            .map(|first| first.remove())
     }
 
     fn loses(&mut self) -> bool {
@@ -81,8 +87,11 @@ impl<T: Clone> Line<T> {
     }
 
     fn launch(&mut self, leaves_at: Duration, label: T, datagram: Vec<u8>) {
-        let Profile { round_trip, jitter, .. } = self.profile;
-        let delay = (round_trip / 2 + jitter.mul_f64(2.0 * self.random.f64())).saturating_sub(jitter);
+        let Profile {
+            round_trip, jitter, ..
+        } = self.profile;
+        let delay =
+            (round_trip / 2 + jitter.mul_f64(2.0 * self.random.f64())).saturating_sub(jitter);
         let mut arrives_at = leaves_at + delay;
         if let Some((length, every)) = self.profile.stall {
             while self.stall.end <= leaves_at {
@@ -94,7 +103,8 @@ impl<T: Clone> Line<T> {
             }
         }
         self.count += 1;
-        self.in_flight.insert((arrives_at, self.count), (label, datagram));
+        self.in_flight
+            .insert((arrives_at, self.count), (label, datagram));
     }
 }
 
@@ -109,18 +119,26 @@ mod tests {
         (0..count).for_each(|number| line.send(sent_at(number), number, vec![0; bytes]));
         std::iter::from_fn(|| {
             let at = line.deadline()?;
-            line.receive(at).map(|(number, _)| (number, (at - sent_at(number)).as_millis()))
+            line.receive(at)
+                .map(|(number, _)| (number, (at - sent_at(number)).as_millis()))
         })
         .collect()
     }
 
     #[test]
     fn a_flooded_modem_carries_its_rate_and_queues_one_second() {
-        let lossless = Profile { loss: 0.0, ..Profile::MODEM };
+        let lossless = Profile {
+            loss: 0.0,
+            ..Profile::MODEM
+        };
         let arrivals = carry(lossless, 1000, 10, 100 - DATAGRAM_OVERHEAD_BYTES);
         // Ten seconds of sending and one of queue, at 36 datagrams a second.
         assert!((390..=396).contains(&arrivals.len()), "{}", arrivals.len());
-        assert!((1050..=1120).contains(&arrivals[380].1), "{:?}", arrivals[380]);
+        assert!(
+            (1050..=1120).contains(&arrivals[380].1),
+            "{:?}",
+            arrivals[380]
+        );
     }
 
     #[test]
@@ -137,10 +155,16 @@ mod tests {
     fn bad_wifi_stalls_and_loses_in_runs() {
         let mut arrivals = carry(Profile::WIFI_BAD, 50_000, 10, 1);
         arrivals.sort_unstable();
-        let runs = arrivals.windows(2).filter(|pair| pair[1].0 > pair[0].0 + 1).count();
+        let runs = arrivals
+            .windows(2)
+            .filter(|pair| pair[1].0 > pair[0].0 + 1)
+            .count();
         let lost = 50_000 - arrivals.len();
         assert!((1200..1800).contains(&lost) && (3 * runs..5 * runs).contains(&lost));
-        let stalls = arrivals.windows(2).filter(|pair| pair[1].1 > pair[0].1 + 200).count();
+        let stalls = arrivals
+            .windows(2)
+            .filter(|pair| pair[1].1 > pair[0].1 + 200)
+            .count();
         assert!((85..130).contains(&stalls), "{stalls}");
     }
 }

@@ -18,7 +18,10 @@ impl Traffic {
     pub fn rates_since(&self, earlier: &Traffic) -> (f64, f64) {
         let seconds = self.at.saturating_sub(earlier.at).as_secs_f64().max(1e-3);
         let rate = |now: u64, then: u64| (now - then) as f64 / seconds;
-        (rate(self.bytes_up, earlier.bytes_up), rate(self.bytes_down, earlier.bytes_down))
+        (
+            rate(self.bytes_up, earlier.bytes_up),
+            rate(self.bytes_down, earlier.bytes_down),
+        )
     }
 }
 
@@ -40,8 +43,20 @@ pub struct Linked<S: Simulation, C> {
 impl<S: Simulation, C: Cockpit<S>> Linked<S, C> {
     pub fn new(client: Client<S, C>, profile: Profile, seed: u64) -> Self {
         let mut seeds = fastrand::Rng::with_seed(seed);
-        let (up, down) = (Line::new(profile, seeds.u64(..)), Line::new(profile, seeds.u64(..)));
-        Linked { client, outages_up: Vec::new(), outages_down: Vec::new(), clock_rate: 1.0, up, down, updated_at: Duration::ZERO, traffic_at_join: None }
+        let (up, down) = (
+            Line::new(profile, seeds.u64(..)),
+            Line::new(profile, seeds.u64(..)),
+        );
+        Linked {
+            client,
+            outages_up: Vec::new(),
+            outages_down: Vec::new(),
+            clock_rate: 1.0,
+            up,
+            down,
+            updated_at: Duration::ZERO,
+            traffic_at_join: None,
+        }
     }
 
     pub fn profile(&self) -> Profile {
@@ -66,7 +81,11 @@ impl<S: Simulation, C: Cockpit<S>> Linked<S, C> {
 
     /// All that has been sent into the link, lost or not.
     pub fn traffic(&self) -> Traffic {
-        Traffic { at: self.updated_at, bytes_up: self.up.bytes_offered(), bytes_down: self.down.bytes_offered() }
+        Traffic {
+            at: self.updated_at,
+            bytes_up: self.up.bytes_offered(),
+            bytes_down: self.down.bytes_offered(),
+        }
     }
 
     /// That, as it stood when the pilot first had control.
@@ -107,11 +126,16 @@ impl<S: Simulation, C: Cockpit<S>> Linked<S, C> {
     pub fn deadline(&self) -> Duration {
         // Rounded up, so that the client's own clock has surely reached its deadline.
         let client = self.client.deadline().div_f64(self.clock_rate) + Duration::from_nanos(2);
-        [self.up.deadline(), self.down.deadline()].into_iter().flatten().fold(client, Duration::min)
+        [self.up.deadline(), self.down.deadline()]
+            .into_iter()
+            .flatten()
+            .fold(client, Duration::min)
     }
 }
 
 fn pass(line: &mut Line, outages: &[Range<Duration>], now: Duration) -> Option<Vec<u8>> {
     let is_out = outages.iter().any(|outage| outage.contains(&now));
-    std::iter::from_fn(|| line.receive(now)).find(|_| !is_out).map(|((), datagram)| datagram)
+    std::iter::from_fn(|| line.receive(now))
+        .find(|_| !is_out)
+        .map(|((), datagram)| datagram)
 }

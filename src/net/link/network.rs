@@ -33,12 +33,22 @@ pub struct Network<S: Simulation, R, C> {
 impl<S: Simulation, R: Recorder<S>, C: Cockpit<S>> Network<S, R, C> {
     pub fn new(host: Host<S, R>, host_link: Profile, seed: u64) -> Self {
         let (to_host, from_host) = (Line::new(host_link, seed), Line::new(host_link, !seed));
-        Network { host, stations: Vec::new(), to_host, from_host, outbox: VecDeque::new() }
+        Network {
+            host,
+            stations: Vec::new(),
+            to_host,
+            from_host,
+            outbox: VecDeque::new(),
+        }
     }
 
     /// The client starts dialing at the time that it was made with.
     pub fn add(&mut self, linked: Linked<S, C>) {
-        self.stations.push(Station { wakes_at: linked.deadline(), linked, port: 1 });
+        self.stations.push(Station {
+            wakes_at: linked.deadline(),
+            linked,
+            port: 1,
+        });
     }
 
     /// Takes a datagram from outside.
@@ -54,15 +64,25 @@ impl<S: Simulation, R: Recorder<S>, C: Cockpit<S>> Network<S, R, C> {
     }
 
     pub fn deadline(&self) -> Duration {
-        let lines = [self.to_host.deadline(), self.from_host.deadline()].into_iter().flatten();
+        let lines = [self.to_host.deadline(), self.from_host.deadline()]
+            .into_iter()
+            .flatten();
         let stations = self.stations.iter().map(|station| station.wakes_at);
-        lines.chain(stations).fold(self.host.deadline(), Duration::min)
+        lines
+            .chain(stations)
+            .fold(self.host.deadline(), Duration::min)
     }
 
     pub fn update(&mut self, now: Duration) {
-        for (number, station) in (0..).zip(&mut self.stations).filter(|(_, s)| s.wakes_at <= now) {
+        for (number, station) in (0..)
+            .zip(&mut self.stations)
+            .filter(|(_, s)| s.wakes_at <= now)
+        {
             station.linked.update(now);
-            let address = SocketAddr::new(Ipv6Addr::from_bits(STATION_PREFIX + number).into(), station.port);
+            let address = SocketAddr::new(
+                Ipv6Addr::from_bits(STATION_PREFIX + number).into(),
+                station.port,
+            );
             while let Some(datagram) = station.linked.poll_transmit(now) {
                 self.to_host.send(now, address, datagram);
             }
@@ -96,6 +116,10 @@ impl<S: Simulation, R: Recorder<S>, C: Cockpit<S>> Network<S, R, C> {
 }
 
 fn station_at(address: SocketAddr) -> Option<usize> {
-    let IpAddr::V6(ip) = address.ip() else { return None };
-    u32::try_from(ip.to_bits().checked_sub(STATION_PREFIX)?).ok().map(|number| number as usize)
+    let IpAddr::V6(ip) = address.ip() else {
+        return None;
+    };
+    u32::try_from(ip.to_bits().checked_sub(STATION_PREFIX)?)
+        .ok()
+        .map(|number| number as usize)
 }

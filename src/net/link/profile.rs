@@ -52,10 +52,16 @@ impl Profile {
         doubled: 0.0,
         stall: None,
     };
-    pub const LAN: Profile = Profile { round_trip: Duration::from_millis(2), ..Profile::DIRECT };
+    pub const LAN: Profile = Profile {
+        round_trip: Duration::from_millis(2),
+        ..Profile::DIRECT
+    };
     pub const BROADBAND: Profile = link(10e6, 60, 5, 0.005);
     pub const MODEM: Profile = link(28_800.0, 200, 20, 0.02);
-    pub const MODEM_BAD: Profile = Profile { doubled: 0.01, ..link(28_800.0, 400, 40, 0.2) };
+    pub const MODEM_BAD: Profile = Profile {
+        doubled: 0.01,
+        ..link(28_800.0, 400, 40, 0.2)
+    };
     pub const MODEM_FAR: Profile = link(28_800.0, 1000, 40, 0.05);
     pub const MODEM_SLOW: Profile = link(14_400.0, 200, 20, 0.02);
     pub const WIFI_BAD: Profile = Profile {
@@ -94,21 +100,39 @@ impl Profile {
                 keys.clear();
             }
             keys.push(key.trim());
-            profiles.last_mut().expect("just pushed").set(key.trim(), value.trim())?;
+            profiles
+                .last_mut()
+                .expect("just pushed")
+                .set(key.trim(), value.trim())?;
         }
         Ok(profiles)
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), BadProfile> {
-        let digits = value.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(value.len());
+        let digits = value
+            .find(|c: char| !c.is_ascii_digit() && c != '.')
+            .unwrap_or(value.len());
         let number = |units: &[(&str, f64)], range: std::ops::RangeInclusive<f64>, what| {
-            let scale = units.iter().find(|(unit, _)| *unit == value[digits..].trim());
-            let number = value[..digits].parse::<f64>().ok().zip(scale).map(|(n, (_, scale))| n * scale);
-            number.filter(|n| range.contains(n)).ok_or_else(|| BadProfile::Value(value.to_owned(), what))
+            let scale = units
+                .iter()
+                .find(|(unit, _)| *unit == value[digits..].trim());
+            let number = value[..digits]
+                .parse::<f64>()
+                .ok()
+                .zip(scale)
+                .map(|(n, (_, scale))| n * scale);
+            number
+                .filter(|n| range.contains(n))
+                .ok_or_else(|| BadProfile::Value(value.to_owned(), what))
         };
         let time = || {
             let units = [("", 1e-3), ("ms", 1e-3), ("s", 1.0)];
-            number(&units, 0.0..=60.0, "a time of up to a minute, such as 200ms").map(Duration::from_secs_f64)
+            number(
+                &units,
+                0.0..=60.0,
+                "a time of up to a minute, such as 200ms",
+            )
+            .map(Duration::from_secs_f64)
         };
         match key {
             "rate" => {
@@ -120,8 +144,16 @@ impl Profile {
             "jitter" => self.jitter = time()?,
             "loss" => {
                 // Nobody means that everything is lost, so from 1 up a bare number is per cent.
-                let bare = if value.parse().is_ok_and(|n: f64| n >= 1.0) { 0.01 } else { 1.0 };
-                self.loss = number(&[("", bare), ("%", 0.01)], 0.0..=1.0, "a share, such as 2% or 0.02")?;
+                let bare = if value.parse().is_ok_and(|n: f64| n >= 1.0) {
+                    0.01
+                } else {
+                    1.0
+                };
+                self.loss = number(
+                    &[("", bare), ("%", 0.01)],
+                    0.0..=1.0,
+                    "a share, such as 2% or 0.02",
+                )?;
             }
             _ => return Err(BadProfile::Key(key.to_owned())),
         }
@@ -133,7 +165,9 @@ impl std::str::FromStr for Profile {
     type Err = BadProfile;
 
     fn from_str(text: &str) -> Result<Self, BadProfile> {
-        let [profile] = Profile::list(text)?[..] else { return Err(BadProfile::List) };
+        let [profile] = Profile::list(text)?[..] else {
+            return Err(BadProfile::List);
+        };
         Ok(profile)
     }
 }
@@ -147,7 +181,11 @@ impl std::fmt::Display for Profile {
             write!(f, "rate={rate},")?;
         }
         let (round_trip, jitter) = (self.round_trip.as_millis(), self.jitter.as_millis());
-        write!(f, "rtt={round_trip},jitter={jitter},loss={}%", (self.loss * 100.0) as f32)
+        write!(
+            f,
+            "rtt={round_trip},jitter={jitter},loss={}%",
+            (self.loss * 100.0) as f32
+        )
     }
 }
 
@@ -158,17 +196,30 @@ mod tests {
     #[test]
     fn links_read_as_people_type_them() {
         let own = link(56_000.0, 150, 0, 0.02);
-        for text in ["rate=56k,rtt=150,loss=2%", "RATE=56000, rtt=0.15s, loss=0.02", "loss=2,rtt=150ms,rate=56K"] {
+        for text in [
+            "rate=56k,rtt=150,loss=2%",
+            "RATE=56000, rtt=0.15s, loss=0.02",
+            "loss=2,rtt=150ms,rate=56K",
+        ] {
             assert_eq!(text.parse(), Ok(own));
         }
         assert_eq!(own.to_string().parse(), Ok(own));
         let list = Profile::list("Modem, rate=56k,rtt=150,loss=2%,rtt=2,lan");
-        assert_eq!(list, Ok(vec![Profile::MODEM, own, Profile::LAN, Profile::LAN]));
+        assert_eq!(
+            list,
+            Ok(vec![Profile::MODEM, own, Profile::LAN, Profile::LAN])
+        );
     }
 
     #[test]
     fn a_bad_link_is_refused_by_name() {
-        for (text, named) in [("modme", "`modme`"), ("speed=9", "`speed`"), ("loss=120%", "`120%`"), ("rtt=-1", "`-1`"), ("lan,lan", "list")] {
+        for (text, named) in [
+            ("modme", "`modme`"),
+            ("speed=9", "`speed`"),
+            ("loss=120%", "`120%`"),
+            ("rtt=-1", "`-1`"),
+            ("lan,lan", "list"),
+        ] {
             let error = text.parse::<Profile>().unwrap_err().to_string();
             assert!(error.contains(named), "{error}");
         }

@@ -22,7 +22,13 @@ impl Cipher {
     pub(super) fn new(handshake: snow::HandshakeState) -> Option<Self> {
         let id = *handshake.get_handshake_hash().first_chunk()?;
         let noise = handshake.into_stateless_transport_mode().ok()?;
-        Some(Cipher { noise, id, next_to_seal: 0, newest_opened: 0, opened: 0 })
+        Some(Cipher {
+            noise,
+            id,
+            next_to_seal: 0,
+            newest_opened: 0,
+            opened: 0,
+        })
     }
 
     pub fn id(&self) -> ConnectionId {
@@ -55,7 +61,9 @@ impl Cipher {
         let mut packet = vec![0; sealed.len().checked_sub(TAG_BYTES)?];
         self.noise.read_message(number, sealed, &mut packet).ok()?;
         if age.is_none() {
-            self.opened = self.opened.unbounded_shl((number - self.newest_opened) as u32);
+            self.opened = self
+                .opened
+                .unbounded_shl((number - self.newest_opened) as u32);
             self.newest_opened = number;
         }
         self.opened |= 1 << age.unwrap_or(0);

@@ -25,7 +25,10 @@ impl Version {
 
 impl std::fmt::Display for Version {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let game = self.0[1..].split(|&byte| byte == 0).next().unwrap_or_default();
+        let game = self.0[1..]
+            .split(|&byte| byte == 0)
+            .next()
+            .unwrap_or_default();
         write!(f, "{} (protocol {})", game.escape_ascii(), self.0[0])
     }
 }
@@ -36,25 +39,37 @@ impl std::fmt::Display for Version {
 pub enum Datagram<'a> {
     /// An encrypted packet. Its first bit is clear.
     Sealed(&'a [u8]),
-    Hello { version: Version, rest: &'a [u8] },
+    Hello {
+        version: Version,
+        rest: &'a [u8],
+    },
     WrongVersion(Version),
     Challenge(Cookie),
     Welcome(&'a [u8]),
     Finish(&'a [u8]),
     /// A sealed packet from a new address, with proof of that address.
-    Move { cookie: Cookie, id: ConnectionId, sealed: &'a [u8] },
+    Move {
+        cookie: Cookie,
+        id: ConnectionId,
+        sealed: &'a [u8],
+    },
     /// The host has no such connection.
     Unknown(ConnectionId),
 }
 
 impl<'a> Datagram<'a> {
     pub fn parse(bytes: &'a [u8]) -> Option<Self> {
-        let (&kind, body) = bytes.split_first().filter(|_| bytes.len() <= DATAGRAM_BYTES_MAX)?;
+        let (&kind, body) = bytes
+            .split_first()
+            .filter(|_| bytes.len() <= DATAGRAM_BYTES_MAX)?;
         Some(match kind {
             ..0x80 if bytes.len() >= super::SEAL_BYTES => Datagram::Sealed(bytes),
             0x80 => {
                 let (&version, rest) = body.split_first_chunk()?;
-                Datagram::Hello { version: Version(version), rest }
+                Datagram::Hello {
+                    version: Version(version),
+                    rest,
+                }
             }
             0x81 => Datagram::WrongVersion(Version(body.try_into().ok()?)),
             0x82 => Datagram::Challenge(body.try_into().ok()?),

@@ -16,8 +16,15 @@ pub struct Dial {
 }
 
 enum Step {
-    Hello { noise: Box<snow::HandshakeState>, message: Vec<u8>, cookie: Cookie },
-    Finish { cipher: Cipher, message: Vec<u8> },
+    Hello {
+        noise: Box<snow::HandshakeState>,
+        message: Vec<u8>,
+        cookie: Cookie,
+    },
+    Finish {
+        cipher: Cipher,
+        message: Vec<u8>,
+    },
 }
 
 pub enum Dialed {
@@ -35,8 +42,17 @@ impl Dial {
     pub fn new(identity: &Identity, version: Version, greeting: &[u8]) -> Self {
         let mut noise = Box::new(identity.initiator(&version));
         let message = write_step(&mut noise, &[]).expect("the initiator speaks first");
-        let step = Step::Hello { noise, message, cookie: Cookie::default() };
-        Dial { version, greeting: greeting.to_vec(), step, resend_at: 0.0 }
+        let step = Step::Hello {
+            noise,
+            message,
+            cookie: Cookie::default(),
+        };
+        Dial {
+            version,
+            greeting: greeting.to_vec(),
+            step,
+            resend_at: 0.0,
+        }
     }
 
     pub fn handle(mut self, datagram: &Datagram) -> Dialed {
@@ -47,25 +63,37 @@ impl Dial {
                 self.answered()
             }
             (Step::Hello { noise, .. }, Datagram::Welcome(welcome)) => {
-                let finish = read_step(noise, welcome).and_then(|_| write_step(noise, &self.greeting));
+                let finish =
+                    read_step(noise, welcome).and_then(|_| write_step(noise, &self.greeting));
                 match (finish, self.step) {
                     (Some(message), Step::Hello { noise, .. }) => {
                         let cipher = Cipher::new(*noise).expect("three messages finish it");
-                        Dial { step: Step::Finish { cipher, message }, ..self }.answered()
+                        Dial {
+                            step: Step::Finish { cipher, message },
+                            ..self
+                        }
+                        .answered()
                     }
                     (_, step) => Dialed::Waiting(Dial { step, ..self }),
                 }
             }
-            (Step::Finish { cipher, .. }, Datagram::Sealed(sealed)) => match (cipher.open(sealed), self.step) {
-                (Some(packet), Step::Finish { cipher, .. }) => Dialed::Connected(cipher, packet),
-                (_, step) => Dialed::Waiting(Dial { step, ..self }),
-            },
+            (Step::Finish { cipher, .. }, Datagram::Sealed(sealed)) => {
+                match (cipher.open(sealed), self.step) {
+                    (Some(packet), Step::Finish { cipher, .. }) => {
+                        Dialed::Connected(cipher, packet)
+                    }
+                    (_, step) => Dialed::Waiting(Dial { step, ..self }),
+                }
+            }
             _ => Dialed::Waiting(self),
         }
     }
 
     fn answered(self) -> Dialed {
-        Dialed::Answered(Dial { resend_at: 0.0, ..self })
+        Dialed::Answered(Dial {
+            resend_at: 0.0,
+            ..self
+        })
     }
 
     pub fn poll_transmit(&mut self, now: f64) -> Option<Vec<u8>> {
@@ -74,9 +102,15 @@ impl Dial {
         }
         self.resend_at = now + RESEND_SECONDS;
         Some(match &self.step {
-            Step::Hello { message, cookie, .. } => {
+            Step::Hello {
+                message, cookie, ..
+            } => {
                 let rest = &[&cookie[..], message].concat();
-                Datagram::Hello { version: self.version, rest }.to_bytes()
+                Datagram::Hello {
+                    version: self.version,
+                    rest,
+                }
+                .to_bytes()
             }
             Step::Finish { message, .. } => Datagram::Finish(message).to_bytes(),
         })

@@ -36,7 +36,12 @@ pub struct Admitted {
 
 impl Gate {
     pub fn new(identity: Identity, version: Version) -> Self {
-        Gate { identity, version, cookie_secret: random_secret(), pending: BTreeMap::new() }
+        Gate {
+            identity,
+            version,
+            cookie_secret: random_secret(),
+            pending: BTreeMap::new(),
+        }
     }
 
     /// Asks the sender to prove its address. No valid datagram is shorter than this reply.
@@ -65,8 +70,13 @@ impl Gate {
         if !self.is_proven(now, from, cookie) {
             return Some(self.challenge(now, from));
         }
-        self.pending.retain(|_, pending| now - pending.since < DIAL_SECONDS_MAX);
-        if let Some(repeated) = self.pending.get(&from).filter(|pending| pending.hello == hello) {
+        self.pending
+            .retain(|_, pending| now - pending.since < DIAL_SECONDS_MAX);
+        if let Some(repeated) = self
+            .pending
+            .get(&from)
+            .filter(|pending| pending.hello == hello)
+        {
             return Some(repeated.welcome.clone());
         }
         if self.pending.len() >= HANDSHAKES_MAX {
@@ -75,7 +85,12 @@ impl Gate {
         let mut noise = self.identity.responder(&self.version);
         read_step(&mut noise, hello)?;
         let welcome = Datagram::Welcome(&write_step(&mut noise, &[])?).to_bytes();
-        let pending = Pending { noise, hello: hello.to_vec(), welcome: welcome.clone(), since: now };
+        let pending = Pending {
+            noise,
+            hello: hello.to_vec(),
+            welcome: welcome.clone(),
+            since: now,
+        };
         self.pending.insert(from, pending);
         Some(welcome)
     }
@@ -84,7 +99,11 @@ impl Gate {
         let greeting = read_step(&mut self.pending.get_mut(&from)?.noise, message)?;
         let noise = self.pending.remove(&from)?.noise;
         let key = PublicKey(noise.get_remote_static()?.try_into().ok()?);
-        Some(Admitted { cipher: Cipher::new(noise)?, key, greeting })
+        Some(Admitted {
+            cipher: Cipher::new(noise)?,
+            key,
+            greeting,
+        })
     }
 
     fn mac(&self, now: f64, from: SocketAddr) -> Blake2sMac<U16> {

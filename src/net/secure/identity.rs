@@ -28,15 +28,21 @@ impl Identity {
     }
 
     pub(super) fn initiator(&self, version: &Version) -> snow::HandshakeState {
-        self.builder(version).and_then(snow::Builder::build_initiator).expect("valid parameters")
+        self.builder(version)
+            .and_then(snow::Builder::build_initiator)
+            .expect("valid parameters")
     }
 
     pub(super) fn responder(&self, version: &Version) -> snow::HandshakeState {
-        self.builder(version).and_then(snow::Builder::build_responder).expect("valid parameters")
+        self.builder(version)
+            .and_then(snow::Builder::build_responder)
+            .expect("valid parameters")
     }
 
     fn builder<'a>(&'a self, version: &'a Version) -> Result<snow::Builder<'a>, snow::Error> {
-        snow::Builder::new(NOISE.parse()?).local_private_key(&self.0)?.prologue(&version.0)
+        snow::Builder::new(NOISE.parse()?)
+            .local_private_key(&self.0)?
+            .prologue(&version.0)
     }
 }
 

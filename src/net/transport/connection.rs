@@ -2,6 +2,7 @@
 
 mod sending;
 
+use super::Malformed;
 use super::gauge::Gauge;
 use super::incoming::Incoming;
 use super::outgoing::Outgoing;
@@ -9,7 +10,6 @@ use super::pacer::Pacer;
 use super::packet::{Lane, Report, Section};
 use super::parcels::{self, Parcels};
 use super::repair::{REPAIR_WINDOW_BYTES, SYMBOL_BYTES, Solver};
-use super::Malformed;
 use crate::net::limits::{BULK_BYTES_MAX, MESSAGE_BACKLOG_BYTES_MAX, MESSAGE_BYTES_MAX};
 use crate::net::secure::Cipher;
 use std::collections::VecDeque;
@@ -87,14 +87,23 @@ impl Connection {
     }
 
     /// Takes in a packet that [`Cipher::open`] gave, and returns its notes.
-    pub fn read<'a>(&mut self, now: f64, number: u64, mut packet: &'a [u8]) -> Result<Vec<&'a [u8]>, Malformed> {
+    pub fn read<'a>(
+        &mut self,
+        now: f64,
+        number: u64,
+        mut packet: &'a [u8],
+    ) -> Result<Vec<&'a [u8]>, Malformed> {
         let (mut notes, mut report, mut frames_end, mut is_probe) = (Vec::new(), None, None, false);
         while !packet.is_empty() {
             match Section::read(&mut packet).ok_or(Malformed)? {
                 Section::Data { lane, .. } if self.role == Role::Host && lane != Lane::Messages => {
                     return Err(Malformed);
                 }
-                Section::Data { lane, offset, bytes } => {
+                Section::Data {
+                    lane,
+                    offset,
+                    bytes,
+                } => {
                     let stream = &mut self.streams[lane as usize];
                     let offset = stream.incoming.widen(offset);
                     stream.incoming.insert(offset, bytes);
@@ -105,18 +114,26 @@ impl Connection {
                 Section::Repair { symbols, sums } => {
                     let end = frames_end.take().ok_or(Malformed)?;
                     let end = end - end % SYMBOL_BYTES as u64;
-                    let length = Some(symbols * SYMBOL_BYTES as u64).filter(|&n| n <= REPAIR_WINDOW_BYTES);
-                    let start = length.and_then(|length| end.checked_sub(length)).ok_or(Malformed)?;
+                    let length =
+                        Some(symbols * SYMBOL_BYTES as u64).filter(|&n| n <= REPAIR_WINDOW_BYTES);
+                    let start = length
+                        .and_then(|length| end.checked_sub(length))
+                        .ok_or(Malformed)?;
                     let frames = &self.streams[Lane::Frames as usize].incoming;
                     self.solver.add(frames, number, start..end, sums);
                 }
-                Section::Ack { lane, offset, ranges } => self.outgoing(lane).acknowledge(offset, &ranges),
+                Section::Ack {
+                    lane,
+                    offset,
+                    ranges,
+                } => self.outgoing(lane).acknowledge(offset, &ranges),
                 Section::Report(given) => report = Some(given),
                 Section::Note(note) => notes.push(note),
                 Section::Padding(_) => is_probe = true,
             }
         }
-        self.solver.solve(&mut self.streams[Lane::Frames as usize].incoming);
+        self.solver
+            .solve(&mut self.streams[Lane::Frames as usize].incoming);
         self.note_arrival(now, number, is_probe);
         if let Some(report) = report {
             self.learn(now, report);
@@ -129,16 +146,25 @@ impl Connection {
         self.packets_heard += 1;
         self.newest_heard = self.newest_heard.max(number);
         if number == self.newest_heard && !self.unreported.is_some_and(|waiting| waiting.is_probe) {
-            self.unreported = Some(Arrival { number, at: now, count: self.packets_heard as u8, is_probe });
+            self.unreported = Some(Arrival {
+                number,
+                at: now,
+                count: self.packets_heard as u8,
+                is_probe,
+            });
         }
     }
 
     fn learn(&mut self, now: f64, report: Report) {
-        let Some(sample) = self.gauge.read(now, report, self.pacer.rate()) else { return };
+        let Some(sample) = self.gauge.read(now, report, self.pacer.rate()) else {
+            return;
+        };
         self.pacer.learn(now, &sample, &mut self.gauge);
         // Jitter can let a packet overtake those sent just before it.
         let overtaken_until = sample.sent_at - self.gauge.spread() - 0.001;
-        self.streams.iter_mut().for_each(|stream| stream.outgoing.judge(overtaken_until));
+        self.streams
+            .iter_mut()
+            .for_each(|stream| stream.outgoing.judge(overtaken_until));
     }
 
     pub fn gauge(&self) -> &Gauge {
@@ -156,7 +182,8 @@ impl Connection {
 
     /// How many of the peer's packets, up to the newest heard, have not arrived.
     pub fn packets_missed(&self) -> u64 {
-        self.newest_heard.saturating_sub(self.packets_heard.saturating_sub(1))
+        self.newest_heard
+            .saturating_sub(self.packets_heard.saturating_sub(1))
     }
 
     pub fn send_frame(&mut self, coded: &[u8]) {
@@ -189,7 +216,11 @@ impl Connection {
 
     pub fn skip_frames_to(&mut self, offset: u64) -> Result<(), Malformed> {
         (self.solver, self.has_skipped) = (Solver::default(), true);
-        self.streams[Lane::Frames as usize].incoming.skip_to(offset).then_some(()).ok_or(Malformed)
+        self.streams[Lane::Frames as usize]
+            .incoming
+            .skip_to(offset)
+            .then_some(())
+            .ok_or(Malformed)
     }
 
     /// Returns false, and sends nothing, while the peer is too far behind with earlier messages.
@@ -203,7 +234,8 @@ impl Connection {
     }
 
     pub fn take_message(&mut self) -> Result<Option<Vec<u8>>, Malformed> {
-        self.messages.take(&mut self.streams[Lane::Messages as usize].incoming)
+        self.messages
+            .take(&mut self.streams[Lane::Messages as usize].incoming)
     }
 
     pub fn send_bulk(&mut self, transfer: &[u8]) {
@@ -215,7 +247,8 @@ impl Connection {
     }
 
     pub fn take_bulk(&mut self) -> Result<Option<Vec<u8>>, Malformed> {
-        self.bulk.take(&mut self.streams[Lane::Bulk as usize].incoming)
+        self.bulk
+            .take(&mut self.streams[Lane::Bulk as usize].incoming)
     }
 
     pub fn bulk_progress(&self) -> Option<f32> {

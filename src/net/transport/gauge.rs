@@ -92,7 +92,11 @@ impl Gauge {
 
     pub(super) fn note_sent(&mut self, now: f64, bytes: usize) {
         self.total_sent += bytes as u64;
-        self.sent.push_back(Sent { at: now, bytes, total: self.total_sent });
+        self.sent.push_back(Sent {
+            at: now,
+            bytes,
+            total: self.total_sent,
+        });
         if self.sent.len() > SENT_MAX {
             self.sent.pop_front();
             self.first_number += 1;
@@ -149,7 +153,9 @@ impl Gauge {
     }
 
     fn count_losses(&mut self, report: Report, sent_at: f64) {
-        let Some((last, last_sent_at)) = self.last.replace((report, sent_at)) else { return };
+        let Some((last, last_sent_at)) = self.last.replace((report, sent_at)) else {
+            return;
+        };
         let packets = f64::from(report.number.wrapping_sub(last.number));
         let arrived = f64::from(report.count.wrapping_sub(last.count));
         if sent_at - last_sent_at < 1.0 && packets < 200.0 {
@@ -172,16 +178,21 @@ impl Gauge {
         self.samples += 1;
         if let Some(previous) = self.recent.back() {
             // A stall is not jitter, so one large step counts only as a fairly large one.
-            let step = (sample.delay - previous.delay).abs().min(0.03 + 2.0 * self.mean_step);
+            let step = (sample.delay - previous.delay)
+                .abs()
+                .min(0.03 + 2.0 * self.mean_step);
             self.mean_step += (step - self.mean_step) / f64::from(self.samples.min(32));
         }
         while self.recent.len() > 2 && sample.at - self.recent[0].at > STANDING_SECONDS {
             self.recent.pop_front();
         }
         self.recent.push_back(sample);
-        let least = |of: fn(&Recent) -> f64| self.recent.iter().map(of).fold(f64::INFINITY, f64::min);
+        let least =
+            |of: fn(&Recent) -> f64| self.recent.iter().map(of).fold(f64::INFINITY, f64::min);
         let (delay, round_trip) = (least(|r| r.delay), least(|r| r.round_trip));
-        let Some((quickest, _)) = &mut self.quickest else { return 0.0 };
+        let Some((quickest, _)) = &mut self.quickest else {
+            return 0.0;
+        };
         // Clocks drift, which one way looks like a queue. The round trip knows better.
         *quickest = quickest.max(delay - (round_trip - self.round_trip_min.unwrap_or(0.0)));
         delay - *quickest

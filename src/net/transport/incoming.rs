@@ -23,7 +23,9 @@ pub struct Incoming {
 impl Incoming {
     /// Where the unbroken run ends.
     pub fn offset(&self) -> u64 {
-        self.held.get(&self.consumed).map_or(self.consumed, |run| run.end)
+        self.held
+            .get(&self.consumed)
+            .map_or(self.consumed, |run| run.end)
     }
 
     pub fn widen(&self, short_offset: u64) -> u64 {
@@ -45,7 +47,9 @@ impl Incoming {
 
     /// The bytes that are in order and not yet consumed.
     pub fn readable(&self) -> &[u8] {
-        self.bytes.get(self.within(&(self.consumed..self.offset()))).unwrap_or_default()
+        self.bytes
+            .get(self.within(&(self.consumed..self.offset())))
+            .unwrap_or_default()
     }
 
     pub fn consume(&mut self, count: usize) {
@@ -81,12 +85,17 @@ impl Incoming {
         let ranges = (self.held.iter())
             .filter(|range| range.start > offset)
             .map(|range| range.start - offset..range.end - offset);
-        Section::Ack { lane, offset, ranges: ranges.take(ACK_RANGES_MAX).collect() }
+        Section::Ack {
+            lane,
+            offset,
+            ranges: ranges.take(ACK_RANGES_MAX).collect(),
+        }
     }
 
     fn forget_before(&mut self, offset: u64) {
         if offset > self.base {
-            self.bytes.drain(..self.bytes.len().min((offset - self.base) as usize));
+            self.bytes
+                .drain(..self.bytes.len().min((offset - self.base) as usize));
             self.held.remove(self.base..offset);
             self.base = offset;
         }

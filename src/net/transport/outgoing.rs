@@ -39,7 +39,13 @@ impl Outgoing {
         // The gap keeps the peer from reading on into what follows as if nothing were missing.
         let start = (self.sent + 1).next_multiple_of(SYMBOL_BYTES as u64);
         let peer_offset = self.peer_offset;
-        *self = Outgoing { base: start, settled: start, sent: start, peer_offset, ..Self::default() };
+        *self = Outgoing {
+            base: start,
+            settled: start,
+            sent: start,
+            peer_offset,
+            ..Self::default()
+        };
         start
     }
 
@@ -88,7 +94,9 @@ impl Outgoing {
     /// Treats the longest-unanswered data before `end` as lost, rather than wait a round trip to
     /// hear that it was. Returns whether there was any.
     pub fn suspect_oldest(&mut self, now: f64, end: u64) -> bool {
-        let suspect = |(at, range): &(f64, Range<u64>)| *at < now && range.start < end && self.owed.overlaps(range);
+        let suspect = |(at, range): &(f64, Range<u64>)| {
+            *at < now && range.start < end && self.owed.overlaps(range)
+        };
         let oldest = self.flights.iter().position(suspect);
         let flight = oldest.and_then(|index| self.flights.remove(index));
         flight.map(|(_, range)| self.mark_lost(&range)).is_some()
@@ -100,9 +108,14 @@ impl Outgoing {
             return;
         }
         self.peer_offset = offset;
-        let held = ranges.iter().map(|range| offset + range.start..offset + range.end);
+        let held = ranges
+            .iter()
+            .map(|range| offset + range.start..offset + range.end);
         self.unknown_from = held.clone().nth(ACK_RANGES_MAX - 1).map(|last| last.end);
-        for range in held.take(ACK_RANGES_MAX).chain((offset > 0).then_some(0..offset)) {
+        for range in held
+            .take(ACK_RANGES_MAX)
+            .chain((offset > 0).then_some(0..offset))
+        {
             self.owed.remove(range.clone());
             self.lost.remove(range);
         }
@@ -123,12 +136,16 @@ impl Outgoing {
                 unjudged.push((at, range));
             }
         }
-        unjudged.into_iter().rev().for_each(|flight| self.flights.push_front(flight));
+        unjudged
+            .into_iter()
+            .rev()
+            .for_each(|flight| self.flights.push_front(flight));
     }
 
     fn mark_lost(&mut self, range: &Range<u64>) {
         for owed in self.owed.overlapping(range) {
-            self.lost.insert(owed.start.max(range.start)..owed.end.min(range.end));
+            self.lost
+                .insert(owed.start.max(range.start)..owed.end.min(range.end));
         }
     }
 
@@ -142,7 +159,10 @@ impl Outgoing {
 }
 
 fn total(ranges: &RangeSet<u64>) -> usize {
-    ranges.iter().map(|range| (range.end - range.start) as usize).sum()
+    ranges
+        .iter()
+        .map(|range| (range.end - range.start) as usize)
+        .sum()
 }
 
 fn clip(range: &Range<u64>, room: usize) -> Option<Range<u64>> {

@@ -110,7 +110,8 @@ impl Pacer {
         if !ready || self.probes_left == 0 || self.rate > PROBED_RATE_MAX {
             return None;
         }
-        self.probe_at = now + 2.0 * gauge.round_trip() + 0.1 * f64::from(1 << (PROBES - self.probes_left));
+        self.probe_at =
+            now + 2.0 * gauge.round_trip() + 0.1 * f64::from(1 << (PROBES - self.probes_left));
         self.probes_left -= 1;
         Some((self.rate * PROBE_SECONDS) as usize)
     }
@@ -126,7 +127,8 @@ impl Pacer {
             self.queued.clear();
         } else {
             self.queued.retain(|(at, _)| sample.arrived_at - at < 2.0);
-            self.queued.push_back((sample.arrived_at, sample.total_sent));
+            self.queued
+                .push_back((sample.arrived_at, sample.total_sent));
         }
         if sample.standing_queue > tolerated {
             self.cut(now, sample.standing_queue, gauge);
@@ -142,7 +144,8 @@ impl Pacer {
     fn take_proof(&mut self, sample: &Sample, gauge: &Gauge) {
         let doubt = 0.002 + gauge.spread() / 4.0;
         let proven = sample.extra_bytes / (sample.extra_delay.max(0.0) + doubt);
-        let telling = gauge.samples() > 6 && sample.extra_bytes > 0.8 * (self.rate * PROBE_SECONDS).min(1000.0);
+        let telling = gauge.samples() > 6
+            && sample.extra_bytes > 0.8 * (self.rate * PROBE_SECONDS).min(1000.0);
         // A shared line carries one packet at full speed, so only a new peak is believed.
         if telling && proven > 1.5 * self.peak {
             (self.rate, self.peak) = (proven, proven);
@@ -151,7 +154,9 @@ impl Pacer {
     }
 
     fn cut(&mut self, now: f64, queue: f64, gauge: &mut Gauge) {
-        let (Some(first), Some(last)) = (self.queued.front(), self.queued.back()) else { return };
+        let (Some(first), Some(last)) = (self.queued.front(), self.queued.back()) else {
+            return;
+        };
         if last.0 - first.0 < 0.4 {
             return;
         }
@@ -159,7 +164,11 @@ impl Pacer {
         let delivered = (last.1 - first.1) as f64 / (last.0 - first.0);
         let episode = self.episode.get_or_insert_with(|| {
             self.patience = (3.0 * self.patience).clamp(2.0, 120.0);
-            Episode { rate_before: self.rate, queue: f64::INFINITY, futile_cuts: 0 }
+            Episode {
+                rate_before: self.rate,
+                queue: f64::INFINITY,
+                futile_cuts: 0,
+            }
         });
         let futile = (queue - episode.queue).abs() < QUEUE_SECONDS_MAX / 2.0 + gauge.spread() / 4.0;
         episode.futile_cuts = if futile { episode.futile_cuts + 1 } else { 0 };
@@ -195,7 +204,15 @@ impl Pacer {
 
     /// Forgets what was learnt on another route.
     fn start_over(&mut self, rate_before: f64) {
-        let rate = if rate_before > MODEM_RATE { MODEM_RATE } else { rate_before.max(self.rate) };
-        *self = Pacer { rate, last_sample_at: self.last_sample_at, ..Pacer::default() };
+        let rate = if rate_before > MODEM_RATE {
+            MODEM_RATE
+        } else {
+            rate_before.max(self.rate)
+        };
+        *self = Pacer {
+            rate,
+            last_sample_at: self.last_sample_at,
+            ..Pacer::default()
+        };
     }
 }

@@ -35,13 +35,24 @@ pub struct Report {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Section<'a> {
-    Data { lane: Lane, offset: u64, bytes: &'a [u8] },
+    Data {
+        lane: Lane,
+        offset: u64,
+        bytes: &'a [u8],
+    },
     Report(Report),
     /// All of a lane is held up to `offset`, and so are `ranges`, which count from there.
-    Ack { lane: Lane, offset: u64, ranges: Vec<Range<u64>> },
+    Ack {
+        lane: Lane,
+        offset: u64,
+        ranges: Vec<Range<u64>>,
+    },
     Note(&'a [u8]),
     /// Equations over the last `symbols` whole symbols up to the end of the preceding frame data.
-    Repair { symbols: u64, sums: &'a [u8] },
+    Repair {
+        symbols: u64,
+        sums: &'a [u8],
+    },
     /// Filler that makes this packet a probe of the line's rate, and asks for a report on it.
     Padding(usize),
 }
@@ -50,7 +61,11 @@ impl<'a> Section<'a> {
     pub fn write(&self, packet: &mut Vec<u8>) {
         let mut body = Vec::new();
         let kind = match self {
-            Section::Data { lane, offset, bytes } => {
+            Section::Data {
+                lane,
+                offset,
+                bytes,
+            } => {
                 put_low(&mut body, *offset, 3);
                 body.extend_from_slice(bytes);
                 *lane as u8
@@ -61,8 +76,16 @@ impl<'a> Section<'a> {
                 body.extend([report.held_ms, report.count]);
                 3
             }
-            Section::Ack { lane, offset, ranges } => {
-                put_low(&mut body, (*lane as u64) << OFFSET_BITS | offset % (1 << OFFSET_BITS), 4);
+            Section::Ack {
+                lane,
+                offset,
+                ranges,
+            } => {
+                put_low(
+                    &mut body,
+                    (*lane as u64) << OFFSET_BITS | offset % (1 << OFFSET_BITS),
+                    4,
+                );
                 let mut at = 0;
                 for edge in ranges.iter().flat_map(|range| [range.start, range.end]) {
                     put_varint(&mut body, edge - at);
@@ -120,10 +143,17 @@ impl<'a> Section<'a> {
                     at = start + take_varint(body).filter(|&length| length > 0)?;
                     ranges.push(start..at);
                 }
-                Section::Ack { lane, offset, ranges }
+                Section::Ack {
+                    lane,
+                    offset,
+                    ranges,
+                }
             }
             5 => Section::Note(body),
-            6 => Section::Repair { symbols: take_varint(body)?, sums: body },
+            6 => Section::Repair {
+                symbols: take_varint(body)?,
+                sums: body,
+            },
             _ => Section::Padding(length),
         })
     }
@@ -135,17 +165,35 @@ mod tests {
 
     #[test]
     fn sections_have_the_bytes_that_the_protocol_page_gives() {
-        let report = Report { number: 0x0102, arrived_ms: 0x0304, held_ms: 5, count: 6 };
+        let report = Report {
+            number: 0x0102,
+            arrived_ms: 0x0304,
+            held_ms: 5,
+            count: 6,
+        };
         let sections = [
             Section::Report(report),
-            Section::Ack { lane: Lane::Bulk, offset: 0x0a0b0c, ranges: vec![4..10, 140..141] },
-            Section::Data { lane: Lane::Frames, offset: 7, bytes: &[0xee] },
-            Section::Repair { symbols: 2, sums: &[1, 2, 3, 4] },
+            Section::Ack {
+                lane: Lane::Bulk,
+                offset: 0x0a0b0c,
+                ranges: vec![4..10, 140..141],
+            },
+            Section::Data {
+                lane: Lane::Frames,
+                offset: 7,
+                bytes: &[0xee],
+            },
+            Section::Repair {
+                symbols: 2,
+                sums: &[1, 2, 3, 4],
+            },
             Section::Note(&[9]),
             Section::Padding(32),
         ];
         let mut packet = Vec::new();
-        sections.iter().for_each(|section| section.write(&mut packet));
+        sections
+            .iter()
+            .for_each(|section| section.write(&mut packet));
         let expected: [&[u8]; 7] = [
             &[0x66, 1, 2, 3, 4, 5, 6],
             &[0x89, 2, 0x0a, 0x0b, 0x0c, 4, 6, 0x82, 1, 1],

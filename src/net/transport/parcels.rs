@@ -20,7 +20,11 @@ pub struct Parcels {
 
 impl Parcels {
     pub fn new(length_max: usize) -> Self {
-        Parcels { length_max, length: None, gathered: Vec::new() }
+        Parcels {
+            length_max,
+            length: None,
+            gathered: Vec::new(),
+        }
     }
 
     pub fn take(&mut self, stream: &mut Incoming) -> Result<Option<Vec<u8>>, Malformed> {
@@ -30,18 +34,24 @@ impl Parcels {
             self.length = Some(u32::from_be_bytes(prefix) as usize);
             stream.consume(LENGTH_BYTES);
         }
-        let Some(length) = self.length else { return Ok(None) };
+        let Some(length) = self.length else {
+            return Ok(None);
+        };
         if length > self.length_max {
             return Err(Malformed);
         }
         let count = stream.readable().len().min(length - self.gathered.len());
         self.gathered.extend_from_slice(&stream.readable()[..count]);
         stream.consume(count);
-        Ok(self.length.take_if(|_| self.gathered.len() == length).map(|_| std::mem::take(&mut self.gathered)))
+        Ok(self
+            .length
+            .take_if(|_| self.gathered.len() == length)
+            .map(|_| std::mem::take(&mut self.gathered)))
     }
 
     /// The share of the current parcel that is here, if one is on its way.
     pub fn progress(&self) -> Option<f32> {
-        self.length.map(|length| self.gathered.len() as f32 / length as f32)
+        self.length
+            .map(|length| self.gathered.len() as f32 / length as f32)
     }
 }

@@ -46,7 +46,9 @@ fn add_multiple(sum: &mut [u8], factor: u8, bytes: &[u8]) {
 fn factors(packet_number: u64, equation: usize) -> impl Iterator<Item = u8> {
     let mut state = (packet_number << 16 | equation as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     std::iter::repeat_with(move || {
-        state = (state ^ state >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9).wrapping_add(1);
+        state = (state ^ state >> 29)
+            .wrapping_mul(0xbf58_476d_1ce4_e5b9)
+            .wrapping_add(1);
         ((state >> 56) as u8).max(1)
     })
 }
@@ -55,7 +57,12 @@ fn factors(packet_number: u64, equation: usize) -> impl Iterator<Item = u8> {
 pub fn sums(packet_number: u64, window: &[u8], count: usize) -> Vec<u8> {
     let sum = |equation| {
         let mut sum = Symbol::default();
-        for (symbol, factor) in window.as_chunks::<SYMBOL_BYTES>().0.iter().zip(factors(packet_number, equation)) {
+        for (symbol, factor) in window
+            .as_chunks::<SYMBOL_BYTES>()
+            .0
+            .iter()
+            .zip(factors(packet_number, equation))
+        {
             add_multiple(&mut sum, factor, symbol);
         }
         sum
@@ -76,7 +83,11 @@ impl Equation {
             while unknowns.next_if(|&&unknown| unknown < offset).is_some() {}
             let unknown = unknowns.peek() == Some(&&offset);
             if !unknown {
-                add_multiple(&mut self.sum, factor, stream.stored(&(offset..offset + SYMBOL_BYTES as u64)));
+                add_multiple(
+                    &mut self.sum,
+                    factor,
+                    stream.stored(&(offset..offset + SYMBOL_BYTES as u64)),
+                );
             }
             unknown
         });
@@ -105,14 +116,17 @@ impl Solver {
             equation.substitute(stream, &unknowns);
             self.equations.push(equation);
         }
-        self.equations.drain(..self.equations.len().saturating_sub(2 * UNKNOWNS_MAX));
+        self.equations
+            .drain(..self.equations.len().saturating_sub(2 * UNKNOWNS_MAX));
     }
 
     /// Writes into `stream` every symbol that the equations now determine.
     pub fn solve(&mut self, stream: &mut Incoming) {
         let terms = self.equations.iter().flat_map(|equation| &equation.terms);
         let offsets = terms.map(|&(offset, _)| offset);
-        let (Some(first), Some(last)) = (offsets.clone().min(), offsets.max()) else { return };
+        let (Some(first), Some(last)) = (offsets.clone().min(), offsets.max()) else {
+            return;
+        };
         if last - first > 4 * REPAIR_WINDOW_BYTES {
             return self.equations.clear();
         }
@@ -128,7 +142,11 @@ impl Solver {
         if unknowns.len() > UNKNOWNS_MAX {
             return self.equations.clear();
         }
-        if self.equations.iter().any(|equation| equation.terms.len() <= self.equations.len()) {
+        if self
+            .equations
+            .iter()
+            .any(|equation| equation.terms.len() <= self.equations.len())
+        {
             for (offset, symbol) in eliminate(&self.equations, &unknowns) {
                 stream.insert(offset, &symbol);
             }
@@ -138,7 +156,9 @@ impl Solver {
 
 /// The offset of each symbol in `window` that is not whole.
 fn unknown_symbols(stream: &Incoming, window: &Range<u64>) -> Vec<u64> {
-    let symbols = |gap: Range<u64>| (gap.start - gap.start % SYMBOL_BYTES as u64..gap.end).step_by(SYMBOL_BYTES);
+    let symbols = |gap: Range<u64>| {
+        (gap.start - gap.start % SYMBOL_BYTES as u64..gap.end).step_by(SYMBOL_BYTES)
+    };
     let mut unknowns: Vec<_> = stream.gaps(window).flat_map(symbols).collect();
     unknowns.dedup();
     unknowns
@@ -158,11 +178,19 @@ fn eliminate(equations: &[Equation], unknowns: &[u64]) -> Vec<(u64, Symbol)> {
     let mut rest: Vec<Vec<u8>> = equations.iter().map(dense).collect();
     let mut pivots: Vec<(usize, Vec<u8>)> = Vec::new();
     for column in 0..width {
-        let Some(found) = rest.iter().position(|row| row[column] != 0) else { continue };
+        let Some(found) = rest.iter().position(|row| row[column] != 0) else {
+            continue;
+        };
         let row = rest.swap_remove(found);
-        let inverse = PRODUCTS[usize::from(row[column])].iter().position(|&product| product == 1);
+        let inverse = PRODUCTS[usize::from(row[column])]
+            .iter()
+            .position(|&product| product == 1);
         let mut pivot = vec![0; row.len()];
-        add_multiple(&mut pivot, inverse.expect("a field has inverses") as u8, &row);
+        add_multiple(
+            &mut pivot,
+            inverse.expect("a field has inverses") as u8,
+            &row,
+        );
         for other in rest.iter_mut().chain(pivots.iter_mut().map(|(_, row)| row)) {
             let factor = other[column];
             if factor != 0 {
@@ -193,7 +221,12 @@ mod tests {
         }
         for (packet, end, count) in [(7, 240, 5), (8, 320, 6), (9, 400, 1)] {
             assert_eq!(stream.offset(), 50, "too few so far");
-            solver.add(&stream, packet, 0..end as u64, &sums(packet, &source[..end], count));
+            solver.add(
+                &stream,
+                packet,
+                0..end as u64,
+                &sums(packet, &source[..end], count),
+            );
             solver.solve(&mut stream);
         }
         assert_eq!(stream.readable(), source);

@@ -39,7 +39,8 @@ struct Draft {
 impl Draft {
     /// Stream bytes that fit before the packet reaches `size`.
     fn room_until(&self, size: usize) -> usize {
-        size.min(PACKET_BYTES_MAX).saturating_sub(self.bytes.len() + DATA_HEADER_BYTES)
+        size.min(PACKET_BYTES_MAX)
+            .saturating_sub(self.bytes.len() + DATA_HEADER_BYTES)
     }
 
     fn room(&self) -> usize {
@@ -89,18 +90,37 @@ impl Connection {
     /// Whether to write a packet now. `news` says that the caller has a note worth one.
     pub fn is_due(&self, now: f64, news: bool) -> bool {
         let waited = now - self.sent_at + TICK_SECONDS / 2.0;
-        let ready: usize = self.streams.iter().map(|stream| stream.outgoing.ready()).sum();
+        let ready: usize = self
+            .streams
+            .iter()
+            .map(|stream| stream.outgoing.ready())
+            .sum();
         let has_news = news || self.ack_owed || ready > 0;
         let talking = (has_news && waited >= self.interval()) || ready >= PACKET_BYTES_MAX;
-        self.pacer.is_free(now) && (waited >= KEEP_ALIVE_SECONDS || (talking && !self.is_quiet(now)))
+        self.pacer.is_free(now)
+            && (waited >= KEEP_ALIVE_SECONDS || (talking && !self.is_quiet(now)))
     }
 
     /// The next datagram. `notes` all go in it, and `extra` does if it is a small part of the room.
     /// A `live` peer is waiting for each frame, so delay matters more than throughput.
-    pub fn write(&mut self, now: f64, notes: &[Vec<u8>], extra: Option<&[u8]>, live: bool) -> Vec<u8> {
-        let seconds = if live { self.interval() } else { BULK_PACKET_SECONDS };
+    pub fn write(
+        &mut self,
+        now: f64,
+        notes: &[Vec<u8>],
+        extra: Option<&[u8]>,
+        live: bool,
+    ) -> Vec<u8> {
+        let seconds = if live {
+            self.interval()
+        } else {
+            BULK_PACKET_SECONDS
+        };
         let size = self.pacer.room(now, seconds).saturating_sub(WRAPPING_BYTES);
-        let mut draft = Draft { now, bytes: Vec::new(), size };
+        let mut draft = Draft {
+            now,
+            bytes: Vec::new(),
+            size,
+        };
         self.write_feedback(&mut draft);
         for note in notes {
             Section::Note(note).write(&mut draft.bytes);
@@ -109,7 +129,8 @@ impl Connection {
         if !self.is_quiet(now) {
             appetite = self.write_streams(&mut draft, extra, live);
             if let Some(padding) = self.pacer.take_probe(now, &self.gauge) {
-                Section::Padding(padding.min(draft.room_until(PACKET_BYTES_MAX))).write(&mut draft.bytes);
+                Section::Padding(padding.min(draft.room_until(PACKET_BYTES_MAX)))
+                    .write(&mut draft.bytes);
             }
         }
         let cost = draft.bytes.len() + WRAPPING_BYTES;
@@ -144,7 +165,10 @@ impl Connection {
         }
         for (lane, stream) in LANES.into_iter().zip(&self.streams) {
             // Frames are always acknowledged, so that an outage is not mistaken for their loss.
-            if stream.data_at.is_some_and(|at| lane == Lane::Frames || now - at < 2.0) {
+            if stream
+                .data_at
+                .is_some_and(|at| lane == Lane::Frames || now - at < 2.0)
+            {
                 stream.incoming.ack(lane).write(&mut draft.bytes);
             }
         }
@@ -153,20 +177,29 @@ impl Connection {
 
     fn write_streams(&mut self, draft: &mut Draft, extra: Option<&[u8]>, live: bool) -> Appetite {
         let waiting = |this: &Self, lanes: &[Lane]| {
-            lanes.iter().any(|&lane| this.streams[lane as usize].outgoing.ready() > 0)
+            lanes
+                .iter()
+                .any(|&lane| this.streams[lane as usize].outgoing.ready() > 0)
         };
         let others = [Lane::Messages, Lane::Bulk];
         let mut repaired = true;
         if live {
             // Frames go even if the next packet must wait for them: fewer packets waste less.
-            let size = self.pacer.room(draft.now, BULK_PACKET_SECONDS).max(draft.size);
+            let size = self
+                .pacer
+                .room(draft.now, BULK_PACKET_SECONDS)
+                .max(draft.size);
             while self.write_lost(draft, Lane::Frames, size) {}
             let room = draft.room_until(size);
             if let Some(new) = self.outgoing(Lane::Frames).take_unsent(draft.now, room) {
                 let spare = draft.room().saturating_sub((new.end - new.start) as usize);
                 let extra = extra.filter(|extra| extra.len() < spare / 2);
                 let spare = spare - extra.map_or(0, |extra| extra.len() + 3);
-                let spare = if waiting(self, &others) { spare / 2 } else { spare };
+                let spare = if waiting(self, &others) {
+                    spare / 2
+                } else {
+                    spare
+                };
                 repaired = self.write_protected(draft, new, spare, extra);
             }
         } else {
@@ -174,7 +207,9 @@ impl Connection {
         }
         // However full the line is, a message creeps through.
         draft.size = draft.size.max(draft.bytes.len() + DATA_HEADER_BYTES + 8);
-        others.into_iter().for_each(|lane| self.write_lane(draft, lane));
+        others
+            .into_iter()
+            .for_each(|lane| self.write_lane(draft, lane));
         if self.is_lossy() {
             self.write_suspects(draft, live);
         }
@@ -187,10 +222,20 @@ impl Connection {
 
     /// Writes the `new` frames, with up to `spare` bytes that make up for lost packets before them.
     /// Returns whether that was as much as the loss calls for.
-    fn write_protected(&mut self, draft: &mut Draft, new: Range<u64>, spare: usize, extra: Option<&[u8]>) -> bool {
+    fn write_protected(
+        &mut self,
+        draft: &mut Draft,
+        new: Range<u64>,
+        spare: usize,
+        extra: Option<&[u8]>,
+    ) -> bool {
         let settled = self.outgoing(Lane::Frames).unsettled().start;
         let unacknowledged = (new.start - settled) as usize;
-        let wanted = if self.is_fast() { unacknowledged } else { self.repair_wanted(&new) };
+        let wanted = if self.is_fast() {
+            unacknowledged
+        } else {
+            self.repair_wanted(&new)
+        };
         self.frame_starts.push_front(new.start);
         self.frame_starts.truncate(16);
         if unacknowledged <= wanted.min(spare) {
@@ -207,7 +252,11 @@ impl Connection {
         if count > 0 && start < end {
             let window = self.outgoing(Lane::Frames).copy(start..end);
             let sums = &repair::sums(self.cipher.next_number(), &window, count);
-            Section::Repair { symbols: (end - start) / SYMBOL_BYTES as u64, sums }.write(&mut draft.bytes);
+            Section::Repair {
+                symbols: (end - start) / SYMBOL_BYTES as u64,
+                sums,
+            }
+            .write(&mut draft.bytes);
         }
         if let Some(extra) = extra {
             Section::Note(extra).write(&mut draft.bytes);
@@ -227,7 +276,11 @@ impl Connection {
     fn write_suspects(&mut self, draft: &mut Draft, live: bool) {
         for lane in LANES {
             let stream = self.outgoing(lane);
-            let protected = if live && lane == Lane::Frames { REPAIR_WINDOW_BYTES } else { 0 };
+            let protected = if live && lane == Lane::Frames {
+                REPAIR_WINDOW_BYTES
+            } else {
+                0
+            };
             let end = stream.unsettled().end.saturating_sub(protected);
             if draft.room() > 0 && !stream.has_losses() && stream.suspect_oldest(draft.now, end) {
                 while self.write_lost(draft, lane, draft.size) {}
@@ -243,12 +296,20 @@ impl Connection {
     }
 
     fn write_lost(&mut self, draft: &mut Draft, lane: Lane, size: usize) -> bool {
-        let lost = self.outgoing(lane).take_lost(draft.now, draft.room_until(size));
-        lost.map(|range| self.write_data(draft, lane, range)).is_some()
+        let lost = self
+            .outgoing(lane)
+            .take_lost(draft.now, draft.room_until(size));
+        lost.map(|range| self.write_data(draft, lane, range))
+            .is_some()
     }
 
     fn write_data(&mut self, draft: &mut Draft, lane: Lane, range: Range<u64>) {
         let bytes = &self.outgoing(lane).copy(range.clone());
-        Section::Data { lane, offset: range.start, bytes }.write(&mut draft.bytes);
+        Section::Data {
+            lane,
+            offset: range.start,
+            bytes,
+        }
+        .write(&mut draft.bytes);
     }
 }
