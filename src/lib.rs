@@ -4,9 +4,6 @@
 //! adds all that needs no graphics, and `client`, the default, adds the window.
 //! `docs/architecture.md` says which module may use which.
 
-// Only `sim` must give the same bits everywhere, and it denies these again.
-#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
-
 pub mod frame;
 pub mod net;
 

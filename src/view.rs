@@ -92,11 +92,13 @@ pub struct ReplayView {
     pub steps: usize,
     /// The first this many steps had sealed frames. The rest were guessed afresh.
     pub confirmed_steps: usize,
+    /// Those whose craft the replay moved most come first.
     pub guesses: Vec<Guess>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Guess {
+    pub craft: CraftId,
     pub name: String,
     pub is_own: bool,
     pub guessed: StickView,

@@ -82,10 +82,10 @@ impl Display {
     }
 
     /// Draws one picture. `compose` paints the HUD and gives the scene; it is called as late as can
-    /// be, to show the newest input. Returns false if the window cannot be drawn just now.
-    pub fn draw(&mut self, mut compose: impl FnMut(&egui::Painter) -> Scene) -> bool {
+    /// be, to show the newest input. If it could be drawn, the next one is asked for.
+    pub fn draw(&mut self, mut compose: impl FnMut(&egui::Painter) -> Scene) {
         let Some(picture) = self.acquire() else {
-            return false;
+            return;
         };
         let pixels = egui::vec2(self.config.width as f32, self.config.height as f32);
         let scale = (pixels / LAYOUT_SIZE).min_elem().clamp(0.25, 8.0);
@@ -147,7 +147,7 @@ impl Display {
 
         self.window.pre_present_notify();
         queue.present(picture);
-        true
+        self.window.request_redraw();
     }
 
     fn acquire(&mut self) -> Option<wgpu::SurfaceTexture> {

@@ -117,8 +117,16 @@ impl FlightDeck {
             .filter(|_| self.switches.hold_replay);
         self.step = held.map_or(0, |held| self.step.min(held.0.len() - 1));
         let battle = outlook.battle.as_ref();
+        let replay = battle
+            .zip(held)
+            .map(|(battle, held)| session::replay_view(held, self.step, battle.seat));
+        let most_moved = replay
+            .as_ref()
+            .and_then(|replay| replay.guesses.first())
+            .map(|guess| guess.craft);
+        let viewpoint = most_moved.map_or(self.switches.viewpoint, Viewpoint::Beside);
         let scene = battle.map_or_else(Scene::empty, |battle| {
-            self.scene(battle, held.map(|held| &**held))
+            self.scene(battle, held.map(|held| &**held), viewpoint)
         });
         let screen = Screen {
             scene: &scene,
@@ -131,16 +139,14 @@ impl FlightDeck {
             kills: &battle
                 .map(|battle| session::kill_feed(&battle.confirmed, battle.seat, &battle.events))
                 .unwrap_or_default(),
-            replay: battle
-                .zip(held)
-                .map(|(battle, held)| session::replay_view(held, self.step, battle.seat)),
+            replay,
             pointer: self.controls().pointer(),
         };
         ui::paint(painter, &screen);
         scene
     }
 
-    fn scene(&self, battle: &Battle, held: Option<&HeldReplay>) -> Scene {
+    fn scene(&self, battle: &Battle, held: Option<&HeldReplay>, viewpoint: Viewpoint) -> Scene {
         let since_flown = battle
             .flown_at
             .map(|at| self.side.clock.now().saturating_sub(at).as_secs_f64());
@@ -161,7 +167,7 @@ impl FlightDeck {
                 unsmoothed
             },
             ghosts: if self.switches.ghosts { &ghosts } else { &[] },
-            viewpoint: self.switches.viewpoint,
+            viewpoint,
         };
         // In a world of the past nothing was learnt late, so each event shows at its own tick.
         let past = |world: &World, ghosts: &[(GhostKind, &World)]| {

@@ -117,9 +117,7 @@ impl ApplicationHandler for App<'_> {
                 self.failure = self.open(event_loop).err()
             }
             WindowEvent::RedrawRequested => {
-                if display.draw(|painter| self.deck.compose(painter)) {
-                    window.request_redraw();
-                }
+                display.draw(|painter| self.deck.compose(painter));
             }
             WindowEvent::Focused(false) => {
                 self.deck.controls().release_all();

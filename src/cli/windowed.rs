@@ -34,8 +34,8 @@ pub fn fly(args: &args::Fly) -> anyhow::Result<()> {
                 seed,
                 &report_file,
             ));
-            for number in 1..=args.pilots {
-                network.add(PilotPlan::new(Hunter::default(), link).build(
+            for number in 0..args.pilots {
+                network.add(PilotPlan::new(Hunter::unsteady(number, seed), link).build(
                     number,
                     seed,
                     report_file.is_wanted(),

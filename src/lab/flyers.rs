@@ -42,8 +42,9 @@ impl Sticks {
     pub fn deal(&self, pilot: usize, seed: u64) -> Playback {
         let mut random =
             fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..) ^ pilot as u64);
-        let made_up = |wishes: &mut dyn FnMut() -> Wish| {
-            Recording((0..MADE_UP_TICKS).map(|_| wishes()).collect())
+        let made_up = |wishes: &mut dyn FnMut() -> Wish| Recording {
+            name: String::new(),
+            wishes: (0..MADE_UP_TICKS).map(|_| wishes()).collect(),
         };
         let (recording, reuse) = match self {
             Sticks::Recorded(all) => (all[pilot % all.len()].clone(), pilot / all.len()),
@@ -54,7 +55,7 @@ impl Sticks {
         let place =
             (0.618_033_988_75 * reuse as f64 + fastrand::Rng::with_seed(seed).f64()).fract();
         Playback {
-            next: (place * recording.0.len() as f64) as usize,
+            next: (place * recording.wishes.len() as f64) as usize,
             recording,
             random,
         }
@@ -79,19 +80,19 @@ fn synthetic(mut random: fastrand::Rng) -> impl FnMut() -> Wish {
         ([0.0_f32; 4], [0.0_f32; 4], [0.0_f32; 4], false);
     move || {
         for axis in 0..4 {
-            if random.f32() < DT * if axis == 3 { 0.3 } else { 1.1 } {
+            if random.f32() < DT * if axis == 3 { 0.4 } else { 1.3 } {
                 goals[axis] = if random.f32() < 0.4 {
                     0.0
                 } else {
                     2.0 * random.f32() - 1.0
                 };
             }
-            speeds[axis] += (200.0 * (goals[axis] - places[axis]) - 26.0 * speeds[axis]) * DT;
+            speeds[axis] += (130.0 * (goals[axis] - places[axis]) - 20.0 * speeds[axis]) * DT;
             places[axis] = (places[axis] + speeds[axis] * DT).clamp(-1.0, 1.0);
         }
         fire ^= random.f32() < DT * if fire { 1.5 } else { 0.5 };
         let [pitch, yaw, roll, throttle] = places;
-        let turn = [pitch, yaw, roll].map(|place| place * (1.0 + 0.04 * (random.f32() - 0.5)));
+        let turn = [pitch, yaw, roll].map(|place| place * (1.0 + 0.07 * (random.f32() - 0.5)));
         Wish {
             stick: Stick {
                 turn,
@@ -114,14 +115,14 @@ impl Iterator for Playback {
     type Item = Wish;
 
     fn next(&mut self) -> Option<Wish> {
-        self.next = (self.next + 1) % self.recording.0.len();
+        self.next = (self.next + 1) % self.recording.wishes.len();
         let press = self
             .random
             .choice(Press::ALL)
             .filter(|_| self.random.u64(..PRESS_TICKS) == 0);
         Some(Wish {
             press,
-            ..self.recording.0[self.next]
+            ..self.recording.wishes[self.next]
         })
     }
 }
@@ -138,6 +139,18 @@ pub struct Hunter {
     /// Ticks until it may choose another target, and until it stops pulling away.
     loyalty: u32,
     breaking: u32,
+    /// Added to its aim, if its hand is unsteady.
+    tremor: Option<Playback>,
+}
+
+impl Hunter {
+    /// One that a person can outfly.
+    pub fn unsteady(pilot: usize, seed: u64) -> Self {
+        Hunter {
+            tremor: Some(Sticks::Synthetic.deal(pilot, seed)),
+            ..Hunter::default()
+        }
+    }
 }
 
 impl Flyer for Hunter {
@@ -173,7 +186,11 @@ impl Flyer for Hunter {
         let ship = &world.rules().ship;
         // The view is smoothed. The lead marker is not: it stands on the raw prediction.
         let view = smoothing.offset(id, own.lives).apply(&own.flight);
-        let pursuit = pursue(&view, &target.flight, ship, HUNTER_GAIN);
+        let mut pursuit = pursue(&view, &target.flight, ship, HUNTER_GAIN);
+        if let Some(tremor) = self.tremor.as_mut().and_then(Playback::next) {
+            let axes = pursuit.stick.turn.iter_mut().zip(tremor.stick.turn);
+            axes.for_each(|(axis, shake)| *axis = (*axis + shake).clamp(-1.0, 1.0));
+        }
         if pursuit.is_too_close {
             self.breaking = 50;
         }
@@ -188,9 +205,8 @@ impl Flyer for Hunter {
         }
         Wish {
             stick: pursuit.stick,
-            fire: pursuit
-                .miss_m
-                .is_some_and(|miss| miss < 1.5 * ship.radius_m),
+            // A kill is shown only when confirmed, but the display already reads a hull of nothing.
+            fire: target.hull > 0.0 && pursuit.miss_m.is_some_and(|miss| miss < ship.radius_m),
             press: None,
         }
     }

@@ -106,10 +106,15 @@ impl Meter {
     /// A new tick has been predicted, and `smoothing` is about to melt by a picture's worth.
     pub fn picture(&mut self, worlds: &Worlds<World>, smoothing: &Smoothing) {
         let (world, tick) = (worlds.predicted(), worlds.predicted().tick());
-        self.has_flown = true;
+        let is_first = !std::mem::replace(&mut self.has_flown, true);
         self.horizon_ticks.record(worlds.horizon() as f32);
         self.pictures_unconfirmed += 1;
-        if self.pictures_unconfirmed > TICKS_PER_SECOND {
+        if is_first {
+            // A join is a respawn, and the autopilot's last ticks are still to be confirmed.
+            self.calm
+                .iter_mut()
+                .for_each(|(_, from)| *from = tick + UPSET_TICKS);
+        } else if self.pictures_unconfirmed > TICKS_PER_SECOND {
             self.sightings.clear();
             // The pilot's own input may have been lost for as long, which shows a horizon later.
             let calm_from = tick + 2 * worlds.horizon() + UPSET_TICKS;

@@ -58,8 +58,9 @@ fn draw(
             )?;
         chart
             .configure_mesh()
-            .max_light_lines(0)
+            .light_line_style(TRANSPARENT)
             .y_labels(6)
+            .y_label_formatter(&|value| format!("{}", *value as f32))
             .label_style(("sans-serif", 14))
             .x_desc("seconds")
             .draw()?;

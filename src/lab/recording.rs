@@ -12,7 +12,10 @@ const BYTES_MAX: u64 = 64 << 20;
 
 /// Never empty.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Recording(pub(super) Arc<[Wish]>);
+pub struct Recording {
+    pub(super) name: String,
+    pub(super) wishes: Arc<[Wish]>,
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {why}", file.display())]
@@ -59,53 +62,64 @@ impl Recording {
         } else {
             vec![path.to_owned()]
         };
-        let read = |file: &Path| Recording::parse(&read_text(file, BYTES_MAX)?);
+        let read = |file: &Path| {
+            let name = file
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            Ok(Recording {
+                name,
+                wishes: parse(&read_text(file, BYTES_MAX)?)?.into(),
+            })
+        };
         files
             .iter()
             .map(|file| read(file).map_err(|why| blame(file, why)))
             .collect()
     }
 
-    pub fn wishes(&self) -> &[Wish] {
-        &self.0
+    /// Its file's name.
+    pub fn name(&self) -> &str {
+        &self.name
     }
+}
 
-    fn parse(text: &str) -> Result<Recording, Why> {
-        // Spreadsheets part columns in several ways, and may put a title above them.
-        let mut tables = [b',', b';', b'\t'].into_iter().filter_map(|delimiter| {
-            let mut builder = csv::ReaderBuilder::new();
-            builder
-                .delimiter(delimiter)
-                .has_headers(false)
-                .flexible(true)
-                .trim(csv::Trim::All);
-            let mut rows = builder.from_reader(text.as_bytes()).into_records();
-            let header = rows
-                .by_ref()
-                .flatten()
-                .find_map(|row| Some((places(&row)?, row.len())))?;
-            Some((header, rows))
-        });
-        let ((places, width), rows) = tables.next().ok_or(Why::NoHeader)?;
-        let mut wishes = Vec::new();
-        for row in rows {
-            let row = row?;
-            let line = row.position().map_or(0, csv::Position::line);
-            if row.iter().skip(width).any(|cell| !cell.is_empty()) {
-                return Err(Why::Ragged(line));
-            }
-            if row.iter().any(|cell| !cell.is_empty()) {
-                wishes.push(wish(
-                    line,
-                    places.map(|place| row.get(place).unwrap_or_default()),
-                )?);
-            }
+fn parse(text: &str) -> Result<Vec<Wish>, Why> {
+    // Spreadsheets part columns in several ways, and may put a title above them.
+    let mut tables = [b',', b';', b'\t'].into_iter().filter_map(|delimiter| {
+        let mut builder = csv::ReaderBuilder::new();
+        builder
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .trim(csv::Trim::All);
+        let mut rows = builder.from_reader(text.as_bytes()).into_records();
+        let header = rows
+            .by_ref()
+            .flatten()
+            .find_map(|row| Some((places(&row)?, row.len())))?;
+        Some((header, rows))
+    });
+    let ((places, width), rows) = tables.next().ok_or(Why::NoHeader)?;
+    let mut wishes = Vec::new();
+    for row in rows {
+        let row = row?;
+        let line = row.position().map_or(0, csv::Position::line);
+        if row.iter().skip(width).any(|cell| !cell.is_empty()) {
+            return Err(Why::Ragged(line));
         }
-        if wishes.is_empty() {
-            Err(Why::NoRows)
-        } else {
-            Ok(Recording(wishes.into()))
+        if row.iter().any(|cell| !cell.is_empty()) {
+            wishes.push(wish(
+                line,
+                places.map(|place| row.get(place).unwrap_or_default()),
+            )?);
         }
+    }
+    if wishes.is_empty() {
+        Err(Why::NoRows)
+    } else {
+        Ok(wishes)
     }
 }
 
@@ -176,13 +190,13 @@ mod tests {
 
     #[test]
     fn a_recording_reads_the_same_as_a_spreadsheet_saves_it() {
-        let clean = Recording::parse("pitch,yaw,roll,throttle,fire\n-0.5,0,1,0.25,1\n").unwrap();
+        let clean = parse("pitch,yaw,roll,throttle,fire\n-0.5,0,1,0.25,1\n").unwrap();
         let stick = Stick {
             turn: [-0.5, 0.0, 1.0],
             throttle: 0.25,
         };
         assert_eq!(
-            clean.wishes(),
+            clean,
             [Wish {
                 stick,
                 fire: true,
@@ -194,7 +208,7 @@ mod tests {
             "time\tfire\tthrottle\troll\tyaw\tpitch\n9\t1.0\t.25\t+1\t0\t\u{2212}5e-1",
             "pitch, yaw, roll, throttle, fire,\n\"-0,5\", 0, 1, 0.25, 1,\n",
         ] {
-            assert_eq!(Recording::parse(text).unwrap(), clean, "{text}");
+            assert_eq!(parse(text).unwrap(), clean, "{text}");
         }
     }
 
@@ -207,8 +221,7 @@ mod tests {
             ("0,5,0,0,0,1", "line 2 has more values"),
             ("", "no rows"),
         ] {
-            let error =
-                Recording::parse(&format!("pitch,yaw,roll,throttle,fire\n{rows}")).unwrap_err();
+            let error = parse(&format!("pitch,yaw,roll,throttle,fire\n{rows}")).unwrap_err();
             assert!(error.to_string().contains(cause), "{error}");
         }
     }

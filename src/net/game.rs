@@ -38,7 +38,8 @@ pub trait Simulation: Clone {
 
 /// One pilot's controls for one tick: things held, such as a stick, and perhaps a press.
 pub trait Input: Copy + Default + Eq + std::fmt::Debug {
-    /// What the coder has learnt from all seats. It travels in snapshots, so keep it small.
+    /// What the coder has learnt from all seats. It travels in snapshots, so keep it small. It is
+    /// stored and read back on every key tick, so storing may round it.
     type Model: Clone + Default + Serialize + DeserializeOwned;
     /// What the coder remembers of one seat. It travels in snapshots too.
     type History: Clone + Default + Serialize + DeserializeOwned;

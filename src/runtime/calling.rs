@@ -106,11 +106,7 @@ fn receive<S: Simulation, C: Cockpit<S>>(
     let mut buffer = [0; BUFFER_BYTES];
     let mut was_answered = false;
     for _ in 0..BATCH {
-        let pending_error = || {
-            socket
-                .take_error()?
-                .map_or(Err(ErrorKind::WouldBlock.into()), Ok)
-        };
+        let pending_error = || socket.take_error()?.ok_or(ErrorKind::WouldBlock.into());
         match socket
             .try_io(Interest::ERROR, pending_error)
             .map_or_else(|_| socket.try_recv(&mut buffer), Err)

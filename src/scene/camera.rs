@@ -1,6 +1,6 @@
 //! Where a picture is taken from.
 
-use crate::sim::Flight;
+use crate::sim::{CraftId, Flight};
 use glam::{Mat4, Quat, Vec2, Vec3};
 
 const FIELD_OF_VIEW_DEG: f32 = 60.0;
@@ -11,6 +11,8 @@ pub enum Viewpoint {
     #[default]
     Chase,
     Cockpit,
+    /// From outside, looking at any craft.
+    Beside(CraftId),
 }
 
 /// It looks along its own -Z, as a craft does.
@@ -29,10 +31,21 @@ impl Camera {
         wrecked_seconds: Option<f32>,
     ) -> Self {
         let seat = match (viewpoint, wrecked_seconds) {
-            (_, Some(seconds)) => Vec3::new(0.0, 5.5, 21.0) * (1.0 + 5.0 * seconds.sqrt()),
+            (Viewpoint::Beside(_), _) => {
+                let attitude =
+                    flight.attitude * Quat::from_rotation_y(0.9) * Quat::from_rotation_x(-0.4);
+                // The craft stands high in the picture, clear of what is written about it.
+                let position = flight.position + attitude * Vec3::new(0.0, -5.0, 38.0);
+                return Camera {
+                    position,
+                    attitude,
+                    velocity: flight.velocity,
+                };
+            }
+            (_, Some(seconds)) => Vec3::new(0.0, 5.5, 26.0) * (1.0 + 5.0 * seconds.sqrt()),
             // It swings wide in a turn, which shows the craft's flank and the turn's direction.
             (Viewpoint::Chase, None) => {
-                Vec3::new(-1.6 * flight.spin.y, 5.5 + 1.1 * flight.spin.x, 21.0)
+                Vec3::new(-1.6 * flight.spin.y, 5.5 + 1.1 * flight.spin.x, 26.0)
             }
             (Viewpoint::Cockpit, None) => Vec3::ZERO,
         };

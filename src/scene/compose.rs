@@ -94,7 +94,11 @@ impl Source<'_> {
         let mut scene = Scene::default();
         self.add_effects(&mut scene.glows, &mut all, own_id);
         let own = own_id.map(|id| &all[id.index()]);
-        if let Some(own) = own {
+        if let Viewpoint::Beside(id) = self.viewpoint
+            && let Some(seen) = all.get(id.index())
+        {
+            scene.camera = Camera::following(&seen.shown, self.viewpoint, None);
+        } else if let Some(own) = own {
             scene.camera = Camera::following(&own.shown, self.viewpoint, self.wrecked_seconds(own));
             scene.instruments = Some(self.instruments(own, &all));
         }

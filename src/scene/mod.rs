@@ -32,7 +32,7 @@ pub struct Scene {
     /// Drawn as outlines of light.
     pub ghosts: Vec<Model>,
     pub glows: Vec<Glow>,
-    /// `None` for a pilot who has no craft yet.
+    /// `None` for a pilot who has no craft yet, or is looking at another.
     pub instruments: Option<Instruments>,
 }
 

@@ -1,9 +1,11 @@
 //! One replay, recorded tick by tick so that a pilot can step through it.
 
-use crate::frame::{Control, Frame, SeatId};
+use crate::frame::Frame;
 use crate::sim::{Input, World};
 
-/// If no guess is wrong in this many replays, one is held all the same.
+/// A replay is worth holding if it moves a pilot's craft this far.
+const STRIKING_M: f32 = 2.0;
+/// If none of this many is, one is held all the same.
 const TRIES: u8 = 40;
 
 /// One tick, as it was predicted before the replay and as the replay had it.
@@ -67,7 +69,7 @@ impl ReplayTrap {
     }
 
     /// The replay that has just ended, if it is worth holding.
-    pub fn replayed(&mut self, own: SeatId) -> Option<HeldReplay> {
+    pub fn replayed(&mut self) -> Option<HeldReplay> {
         self.is_replaying = false;
         let before = std::mem::replace(&mut self.before, self.after.clone());
         let confirmed = self.confirmed.drain(..).map(|step| (step, true));
@@ -80,18 +82,17 @@ impl ReplayTrap {
                 is_confirmed,
             })
             .collect();
-        let was_wrong = |step: &ReplayStep| {
-            let axes = |control: Control<Input>| control.input().map(|input| input.axes);
-            let mut others = SeatId::all()
-                .take(step.replayed.0.controls.len())
-                .filter(|&seat| seat != own);
-            step.is_confirmed
-                && others.any(|seat| {
-                    axes(step.guessed.0.control(seat)) != axes(step.replayed.0.control(seat))
-                })
-        };
+        let is_striking = steps.last().is_some_and(|last| {
+            let mut pairs = last.guessed.1.all_craft().zip(last.replayed.1.all_craft());
+            pairs.any(|((_, old), (_, new))| {
+                new.is_flying()
+                    && new.seat.is_some()
+                    && old.lives == new.lives
+                    && old.flight.position.distance(new.flight.position) > STRIKING_M
+            })
+        });
         self.tries_left = self.tries_left.saturating_sub(1);
-        let is_worthy = !steps.is_empty() && (self.tries_left == 0 || steps.iter().any(was_wrong));
+        let is_worthy = !steps.is_empty() && (self.tries_left == 0 || is_striking);
         (std::mem::replace(&mut self.is_primed, true) && is_worthy).then_some(HeldReplay(steps))
     }
 }

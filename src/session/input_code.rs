@@ -57,6 +57,7 @@ struct Larger {
     stride: ByClass<ByClass>,
     other_axis: ByClass<ByClass>,
     to_the_stop: [ByClass; 2],
+    upper_half: ByClass<[Weight; 3]>,
 }
 
 /// One seat's last input, and its habits.
@@ -104,8 +105,8 @@ impl net::Input for Input {
     type Model = Model;
     type History = History;
 
-    /// Twice what the busiest recorded hand keeps up, and a quarter of what white noise asks.
-    const BUDGET: u32 = 11;
+    /// Enough for every axis to move a level or two on every tick; a tenth of what white noise asks.
+    const BUDGET: u32 = 20;
 
     fn code(self, coder: &mut impl Coder, model: &mut Model, seat: &mut History) -> Self {
         let mut company = Company {
@@ -172,7 +173,8 @@ impl net::Input for Input {
         }
     }
 
-    /// Near the bits that the change takes.
+    /// Near the bits that the change takes, and more for a wild swing of everything at once, which
+    /// is noise and no hand's doing.
     fn cost(self, previous: Self) -> u32 {
         let steps = self
             .axes
@@ -180,9 +182,10 @@ impl net::Input for Input {
             .into_iter()
             .zip(previous.axes.levels())
             .map(|(a, b)| a - b);
-        let steps = steps.chain([i32::from(self.lag) - i32::from(previous.lag)]);
-        steps.map(|step| 2 * class(step) as u32).sum::<u32>()
-            + 4 * u32::from(self.fire != previous.fire)
+        let widths = steps.map(class).sum::<usize>() as u32;
+        2 * widths
+            + widths * widths / 4
+            + 6 * (u32::from(self.fire != previous.fire) + u32::from(self.lag != previous.lag))
     }
 }
 
@@ -290,8 +293,27 @@ impl Axis {
         if is_widest && learned(coder, -NAT, [to_the_stop], size == room) {
             return level + direction * room;
         }
-        let size = 1 << (width - 1) | coder.bits(width as u32 - 1, size as u64) as i32;
-        level + direction * size.min(room)
+        let mut coded = 1 << (width - 1);
+        if let Some(plain_bits) = (width as u32).checked_sub(2) {
+            let middle = coded + (1 << plain_bits);
+            let hint = if onward && recent > 0 {
+                1 + usize::from(last_step.abs() >= middle)
+            } else {
+                0
+            };
+            if middle <= room
+                && learned(
+                    coder,
+                    0,
+                    [&mut odds.upper_half[width][hint]],
+                    size >= middle,
+                )
+            {
+                coded = middle;
+            }
+            coded += coder.bits(plain_bits, size as u64) as i32;
+        }
+        level + direction * coded.min(room)
     }
 
     fn remember(&mut self, level: i32) {

@@ -175,11 +175,7 @@ impl<H: Hands> Cockpit<World> for Pilot<H> {
             .take()
             .map_or(Duration::ZERO, |began| began.elapsed());
         self.present = worlds.predicted().tick();
-        if let Some(held) = self
-            .trap
-            .as_mut()
-            .and_then(|trap| trap.replayed(worlds.seat()))
-        {
+        if let Some(held) = self.trap.as_mut().and_then(ReplayTrap::replayed) {
             (self.held, self.trap) = (Some(held), None);
         }
         self.hands.warped(before, worlds);

@@ -120,6 +120,7 @@ pub fn replay_view(held: &HeldReplay, index: usize, own: SeatId) -> ReplayView {
             Some(before.flight.position.distance(after.flight.position))
         };
         Some(Guess {
+            craft: id,
             name: name(world, id),
             is_own: seat == own,
             guessed: stick(guessed_frame.control(seat))?,
@@ -128,15 +129,17 @@ pub fn replay_view(held: &HeldReplay, index: usize, own: SeatId) -> ReplayView {
             final_warp_m: held.0.last().and_then(warp).unwrap_or(0.0),
         })
     };
+    let mut guesses: Vec<_> = SeatId::all()
+        .take(frame.controls.len())
+        .filter_map(guess)
+        .collect();
+    guesses.sort_by(|a, b| b.final_warp_m.total_cmp(&a.final_warp_m));
     ReplayView {
         tick: frame.tick,
         step: index,
         steps: held.0.len(),
         confirmed_steps: held.0.iter().filter(|step| step.is_confirmed).count(),
-        guesses: SeatId::all()
-            .take(frame.controls.len())
-            .filter_map(guess)
-            .collect(),
+        guesses,
     }
 }
 

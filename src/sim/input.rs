@@ -80,7 +80,7 @@ impl Axes {
     #[must_use]
     pub fn guess(self, ticks: u64) -> Self {
         /// After this many ticks, half the level is left.
-        const HALF_TICKS: i32 = 30;
+        const HALF_TICKS: i32 = 45;
         let ticks = ticks.min(1000) as i32;
         let whole = HALF_TICKS * HALF_TICKS + ticks * ticks;
         let decayed = |level: i8| {

@@ -2,19 +2,16 @@
 
 use super::style::{AMBER, BRIGHT, Canvas, DIM, FAINT, GREEN, LINE, Type, clipped, ink};
 use crate::scene::GhostKind;
-use crate::view::{Guess, ReplayView, StickView};
+use crate::view::{ReplayView, StickView};
 use egui::{Align2, Color32, Pos2, Rect, Vec2, vec2};
 
 const WIDTH: f32 = 590.0;
-/// Those whose craft moved most come first.
 const PILOTS_MAX: usize = 8;
 const NAME_WIDTH: f32 = 120.0;
 const AXIS_WIDTH: f32 = 88.0;
 
 pub fn paint(canvas: &Canvas, replay: &ReplayView) {
-    let mut guesses: Vec<&Guess> = replay.guesses.iter().collect();
-    guesses.sort_by(|a, b| b.final_warp_m.total_cmp(&a.final_warp_m));
-    guesses.truncate(PILOTS_MAX);
+    let guesses = &replay.guesses[..replay.guesses.len().min(PILOTS_MAX)];
     let panel = canvas.panel(
         Align2::CENTER_BOTTOM,
         Vec2::ZERO,
@@ -59,6 +56,14 @@ pub fn paint(canvas: &Canvas, replay: &ReplayView) {
             0.0,
             colour,
         );
+    }
+    if let Some(first) = guesses.first() {
+        let shown = format!(
+            "In view: {}, moved {:.1} m by the last step",
+            clipped(&first.name),
+            first.final_warp_m
+        );
+        canvas.right(panel.right_top() + vec2(0.0, 39.0), shown, Type::Small, DIM);
     }
     let next = canvas.swatch(panel.min + vec2(0.0, 39.0), guessed, "guessed before");
     canvas.swatch(

@@ -75,10 +75,8 @@ pub fn paint(painter: &egui::Painter, screen: &Screen) {
     } = screen;
     if let Some(instruments) = &scene.instruments {
         sights::paint(canvas, screen, instruments);
-        if screen.replay.is_none() {
-            gauges::paint(canvas, screen, instruments);
-            radar::paint(canvas, &scene.camera, instruments);
-        }
+        gauges::paint(canvas, screen, instruments);
+        radar::paint(canvas, &scene.camera, instruments);
     }
     scores::paint(canvas, screen);
     if switches.net_graph {

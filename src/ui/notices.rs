@@ -24,11 +24,7 @@ fn notice(title: &'static str, detail: impl Into<String>, colour: Color32) -> No
 }
 
 fn most_urgent(screen: &Screen) -> Option<Notice> {
-    let instruments = screen
-        .scene
-        .instruments
-        .as_ref()
-        .filter(|_| screen.replay.is_none());
+    let instruments = screen.scene.instruments.as_ref();
     Some(match *screen.status {
         Status::Ended(ref why) => notice(
             "Out of the match",

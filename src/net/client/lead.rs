@@ -9,30 +9,42 @@ use crate::net::limits::HORIZON_TICKS_MAX;
 use crate::net::transport::Connection;
 use std::collections::VecDeque;
 
-/// The share of ticks that may be late. Each one is a small correction of the pilot's own view.
-const LATE_SHARE: f64 = 0.001;
+/// The share of ticks that may be late with a packet every tick. It is more where packets are
+/// rarer, as it then costs more to outwait a lost one. Each late tick is a small correction of the pilot's own view.
+const LATE_SHARE: f64 = 0.0005;
 /// Short enough that a clock 0.5% off drifts only a few milliseconds within it.
 const TYPICAL_SECONDS: f64 = 1.5;
 /// Long enough to hold several of a bad radio's stalls.
 const MEMORY_SECONDS: f64 = 30.0;
 /// Until the link has been watched this long, the cushion is also a guess.
-const PROBATION_SECONDS: f64 = 8.0;
+const PROBATION_SECONDS: f64 = 4.0;
+/// On a lossy link the cushion outlasts all but this share of the runs of losses...
+const RUN_CHANCE: f64 = 3e-5;
+/// ...unless that takes the horizon past this, where its warp hurts more than a late tick does.
+const AFFORDABLE_SECONDS: f64 = 0.82;
 /// A shortfall past this is an outage, and no cushion is worth that.
 const SHORTFALL_SECONDS_MAX: f64 = 0.45;
 /// A fast link that jitters this much is a radio, and radios stall.
 const RADIO_SPREAD_SECONDS: f64 = 0.016;
-const RADIO_STALL_SECONDS: f64 = 0.32;
-/// How much faster and slower than real time the clock may run. Lateness hurts at once.
-const HURRY: f64 = 0.15;
-const DAWDLE: f64 = 0.05;
+const RADIO_STALL_SECONDS: f64 = 0.3;
+const RADIO_MARGIN: f64 = 1.35;
+const RADIO_PROBATION_SECONDS: f64 = 15.0;
+/// An error is trimmed away in about this long, going faster or slower. Lateness hurts at once.
+const HURRY_SECONDS: f64 = 0.25;
+const DAWDLE_SECONDS: f64 = 1.0;
+/// The least and the most by which the clock's pace differs from real time while it is off.
+const PACE_MIN: f64 = 0.03;
+const PACE_MAX: f64 = 0.35;
 /// An error past this is corrected in one step.
-const JUMP_SECONDS: f64 = 0.6;
+const JUMP_SECONDS: f64 = 2.0;
 
 #[derive(Default)]
 pub struct Lead {
     origin: Option<f64>,
     target: f64,
     cushion: f64,
+    /// The horizon, less the cushion, that one tick in twenty exceeds.
+    long_horizon: f64,
     /// The origin at which each recent tick was flown.
     flown: VecDeque<(Tick, f64)>,
     /// Each of these holds the time of a sample and its value, oldest first.
@@ -77,7 +89,7 @@ impl Lead {
         // The sighting that took least time says most.
         let host_origin = values(&self.host_origins).fold(f64::INFINITY, f64::min);
         self.cushion = self.learnt_cushion(now, connection);
-        self.target = host_origin - round_trip - connection.interval() - self.cushion;
+        self.target = host_origin - round_trip - connection.packet_gap() - self.cushion;
         self.origin = Some(self.target);
         self.latest_origins.clear();
     }
@@ -89,8 +101,18 @@ impl Lead {
         let latest = origin + margin;
         remember(&mut self.latest_origins, now, latest, TYPICAL_SECONDS);
         let origins = descending(&self.latest_origins);
-        let typical = origins[(origins.len() - 1) / 2];
-        if typical - latest < SHORTFALL_SECONDS_MAX {
+        // Three slow reports in a row are a queue, which the median would be slow to follow.
+        let best_of_late = self
+            .latest_origins
+            .iter()
+            .rev()
+            .take(3)
+            .map(|&(_, origin)| origin)
+            .fold(f64::MIN, f64::max);
+        let typical = origins[(origins.len() - 1) / 2]
+            .min(best_of_late + connection.gauge().spread() + connection.interval());
+        let is_self_inflicted = connection.was_meddling(origin + heard.seconds());
+        if typical - latest < SHORTFALL_SECONDS_MAX && !is_self_inflicted {
             remember(&mut self.shortfalls, now, typical - latest, MEMORY_SECONDS);
         }
         self.first_margin_at.get_or_insert(now);
@@ -99,7 +121,9 @@ impl Lead {
     }
 
     /// Notes that `tick` has been flown, and moves the clock a little toward where it should be.
-    pub fn trim(&mut self, tick: Tick) {
+    pub fn trim(&mut self, tick: Tick, horizon_ticks: u64) {
+        let is_long = horizon_ticks as f64 * TICK_SECONDS - self.cushion > self.long_horizon;
+        self.long_horizon += 0.001 * (f64::from(is_long) - 0.05);
         let Some(origin) = &mut self.origin else {
             return;
         };
@@ -108,7 +132,15 @@ impl Lead {
             self.flown.pop_front();
         }
         let error = self.target - *origin;
-        let gentle = error.clamp(-HURRY * TICK_SECONDS, DAWDLE * TICK_SECONDS);
+        let pace = (error
+            / if error < 0.0 {
+                HURRY_SECONDS
+            } else {
+                DAWDLE_SECONDS
+            })
+        .abs()
+        .clamp(PACE_MIN, PACE_MAX);
+        let gentle = error.clamp(-pace * TICK_SECONDS, pace * TICK_SECONDS);
         *origin += if error.abs() > JUMP_SECONDS {
             error
         } else {
@@ -120,14 +152,19 @@ impl Lead {
         let watched = self.first_margin_at.map_or(0.0, |since| now - since);
         let spread = connection.gauge().spread();
         let guess = match connection.is_fast() {
-            _ if watched > PROBATION_SECONDS => 0.0,
-            true if spread > RADIO_SPREAD_SECONDS => RADIO_STALL_SECONDS,
+            true if spread > RADIO_SPREAD_SECONDS && watched < RADIO_PROBATION_SECONDS => {
+                RADIO_STALL_SECONDS
+            }
+            _ if watched > PROBATION_SECONDS && self.shortfalls.len() > 10 => 0.0,
             true => spread,
-            false => spread + connection.interval(),
+            false => spread + 4.0 * connection.packet_gap().min(2.0 * TICK_SECONDS),
         };
         // The least cushion that would have left no more than the allowed share of ticks late.
-        let allowed = LATE_SHARE * watched.min(MEMORY_SECONDS) / TICK_SECONDS;
-        let shortfalls = descending(&self.shortfalls);
+        let gap_ticks = connection.packet_gap() / TICK_SECONDS;
+        let allowed = LATE_SHARE * gap_ticks * gap_ticks.min(2.6) * watched.min(MEMORY_SECONDS)
+            / TICK_SECONDS;
+        // What has happened only once is an accident, not a habit of the link.
+        let shortfalls = descending(&self.shortfalls).split_off(self.shortfalls.len().min(1));
         let late_ticks = |cushion: f64| -> f64 {
             let late = shortfalls
                 .iter()
@@ -139,8 +176,24 @@ impl Lead {
             .iter()
             .copied()
             .take_while(|&cushion| late_ticks(cushion) <= allowed);
+        // The longest runs of losses are too rare to have been seen, so they are reckoned.
+        let loss = connection.gauge().loss();
+        let reckoned = if loss > 0.06 {
+            (RUN_CHANCE.ln() / loss.ln() - 1.0) * connection.packet_gap()
+        } else {
+            0.0
+        };
+        let guess = guess.max(reckoned.min(AFFORDABLE_SECONDS - self.long_horizon));
         // Timers wake a millisecond or two late.
-        enough.last().unwrap_or(0.0).max(guess) + 0.003
+        let cushion = enough.last().unwrap_or(0.0).max(guess);
+        // A radio's stall is now and then lengthened by a run of losses.
+        cushion
+            * if connection.is_fast() && spread > RADIO_SPREAD_SECONDS {
+                RADIO_MARGIN
+            } else {
+                1.0
+            }
+            + 0.003
     }
 }
 

@@ -15,7 +15,7 @@ const REFUSAL_SECONDS: f64 = 4.0;
 const ROUND_TRIP_SECONDS_MAX: f64 = (HORIZON_TICKS_MAX - 30) as f64 * TICK_SECONDS;
 
 enum State {
-    Dialing { dial: Dial, since: f64 },
+    Dialing { dial: Box<Dial>, since: f64 },
     Connected(Box<Connection>),
     Ended(Ending),
 }
@@ -34,7 +34,7 @@ impl Line {
     pub fn new(now: f64, identity: Identity, version: Version, callsign: &str) -> Self {
         let callsign = callsign[..callsign.floor_char_boundary(CALLSIGN_BYTES_MAX)].to_owned();
         let state = State::Dialing {
-            dial: Dial::new(&identity, version, callsign.as_bytes()),
+            dial: Box::new(Dial::new(&identity, version, callsign.as_bytes())),
             since: now,
         };
         Line {
@@ -104,8 +104,14 @@ impl Line {
         let mut packet = None;
         self.state = match std::mem::replace(&mut self.state, State::Ended(Ending::NoAnswer)) {
             State::Dialing { dial, since } => match dial.handle(&datagram) {
-                Dialed::Waiting(dial) => State::Dialing { dial, since },
-                Dialed::Answered(dial) => State::Dialing { dial, since: now },
+                Dialed::Waiting(dial) => State::Dialing {
+                    dial: dial.into(),
+                    since,
+                },
+                Dialed::Answered(dial) => State::Dialing {
+                    dial: dial.into(),
+                    since: now,
+                },
                 Dialed::WrongVersion(theirs) => State::Ended(Ending::WrongVersion {
                     theirs: theirs.to_string(),
                     ours: self.version.to_string(),

@@ -270,6 +270,8 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
             self.seat.iter_mut().for_each(|seat| seat.is_flying = false);
             return Ok(());
         };
+        // Before the first flight the line is sounded, by sending as fast as input will go.
+        let has_joined = self.tally.join.is_some();
         if let Some(seat) = self.seat.as_mut().filter(|_| connection.has_skipped()) {
             seat.confirm(connection, &mut self.cockpit, &mut self.tally)?;
             if let Some(Note::Newest { first, coded }) = self.newest.take() {
@@ -281,7 +283,7 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
                 self.tally.replay_ticks = ticks;
             }
             let usual_horizon = self.lead.usual_horizon_ticks(connection);
-            if is_tick {
+            if is_tick && (has_joined || connection.is_sounded(now)) {
                 seat.fly(
                     now,
                     &mut self.lead,
@@ -300,8 +302,14 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
             }
         }
         let flying = self.seat.as_ref().filter(|seat| seat.is_flying);
-        if is_tick && connection.is_due(now, flying.is_some()) {
-            let note = flying.and_then(|seat| seat.inputs_note(self.lead.cushion()));
+        if is_tick
+            && connection.is_due(
+                now,
+                flying.is_some() || !has_joined && !connection.is_sounded(now),
+            )
+        {
+            let note = flying
+                .and_then(|seat| seat.inputs_note(self.lead.cushion() + connection.packet_gap()));
             let packet = connection.write(
                 now,
                 &Vec::from_iter(note.as_ref().map(wire::encode)),
@@ -343,7 +351,7 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
             self.tally.snapshots += 1;
             if let Some(start) = snapshot.start {
                 connection.skip_frames_to(start.stream_offset)?;
-                self.seat = Some(Seat::new(world, start));
+                self.seat = Some(Seat::new(world, start, self.seat.take()));
             } else if let Some(seat) = &mut self.seat {
                 seat.audit.take_sound(world);
             }

@@ -25,14 +25,23 @@ pub struct Seat<S: Simulation> {
     pub audit: Audit<S>,
     /// The newest of this pilot's ticks that the host has said it heard.
     pub heard: Tick,
+    /// Presses made before the last snapshot are not known here, and may land until this tick.
+    forgotten_until: Tick,
+    /// Any press before this was made by an earlier run of the program.
+    first_flown: Tick,
     codec: FrameCodec<S::Input>,
     budget: Budget<S::Input>,
     marks: VecDeque<TickMark>,
 }
 
 impl<S: Simulation> Seat<S> {
-    pub fn new(world: S, start: Start<S::Input>) -> Self {
+    /// `earlier` is the seat that this one replaces, if any.
+    pub fn new(world: S, start: Start<S::Input>, earlier: Option<Self>) -> Self {
         Seat {
+            forgotten_until: earlier.map_or(Tick(0), |seat| {
+                seat.worlds.predicted().tick().max(seat.forgotten_until) + SILENCE_TICKS_MAX
+            }),
+            first_flown: Tick(u64::MAX),
             is_flying: false,
             behind_since: world.tick(),
             audit: Audit::new(),
@@ -80,10 +89,10 @@ impl<S: Simulation> Seat<S> {
         let presses = &mut self.worlds.presses;
         match own.input() {
             None => presses.expire(frame.tick),
-            // Presses made before a snapshot are not known here, so only later ones are checked.
-            Some(input) if input.has_press() && self.worlds.own_inputs.is_empty() => {}
             Some(input) if input.has_press() => {
-                tally.presses_lost += u64::from(presses.land(frame.tick, input) != input);
+                let is_wrong = presses.land(frame.tick, input) != input;
+                tally.presses_lost +=
+                    u64::from(is_wrong && frame.tick > self.forgotten_until.max(self.first_flown));
             }
             Some(_) => {
                 let overdue = frame.tick - 3 * SILENCE_TICKS_MAX;
@@ -93,6 +102,7 @@ impl<S: Simulation> Seat<S> {
             }
         }
         tally.count_own(&own);
+
         if self.marks.len() == MARKS {
             self.marks.pop_front();
         }
@@ -147,8 +157,8 @@ impl<S: Simulation> Seat<S> {
             if due.since(confirmed) > usual_horizon {
                 return;
             }
-            self.is_flying = true;
-            self.worlds.own_inputs.retain(|&tick, _| tick > confirmed);
+            (self.is_flying, self.first_flown) = (true, self.first_flown.min(due));
+            self.worlds.bridge_own_inputs(due - 1);
             self.worlds.replay(cockpit);
             self.worlds.predict_until(due - 1, cockpit);
             cockpit.resumed();
@@ -159,19 +169,19 @@ impl<S: Simulation> Seat<S> {
             tally.throttled_ticks += u64::from(input != wanted);
             tally.presses += u64::from(input.has_press());
             self.worlds.fly(input, cockpit);
-            lead.trim(self.worlds.predicted().tick());
+            lead.trim(self.worlds.predicted().tick(), self.worlds.horizon());
             cockpit.flown(&self.worlds);
         }
     }
 
     /// The input that the host may still need: what could be on time, and any press it has not heard.
-    pub fn inputs_note(&self, cushion: f64) -> Option<Note> {
+    pub fn inputs_note(&self, useful_seconds: f64) -> Option<Note> {
         let (&newest, _) = self
             .worlds
             .own_inputs
             .last_key_value()
             .filter(|_| self.is_flying)?;
-        let useful = newest - ((cushion / TICK_SECONDS) as u64 + 6);
+        let useful = newest - ((useful_seconds / TICK_SECONDS) as u64 + 4);
         let pressed = self.worlds.presses.ticks().find(|&made| made > self.heard);
         let first = pressed
             .map_or(useful, |made| made.min(useful))

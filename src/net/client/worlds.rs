@@ -2,7 +2,7 @@
 
 use super::Cockpit;
 use crate::frame::{Control, Frame, Scope, SeatId, Tick};
-use crate::net::limits::HORIZON_TICKS_MAX;
+use crate::net::limits::{HORIZON_TICKS_MAX, SILENCE_TICKS_MAX};
 use crate::net::seat_rules::Presses;
 use crate::net::{Input, Simulation};
 use std::collections::BTreeMap;
@@ -112,12 +112,26 @@ impl<S: Simulation> Worlds<S> {
         let tick = self.predicted.tick() + 1;
         self.own_inputs.insert(tick, input);
         // A late press is sent again, with what followed it, for as long as one note can hold.
-        if self.own_inputs.len() > u8::MAX.into() {
+        while self.own_inputs.len() > u8::MAX.into() {
             self.own_inputs.pop_first();
         }
         self.presses.note(tick, input);
         self.presses_ahead.note(tick, input);
         self.predict_until(tick, cockpit);
+    }
+
+    /// Holds the last input through a pause too short for the autopilot. The host takes input in
+    /// unbroken runs, so a press made just before the pause could not otherwise be sent again.
+    pub(super) fn bridge_own_inputs(&mut self, until: Tick) {
+        let last = self
+            .own_inputs
+            .last_key_value()
+            .map(|(&tick, input)| (tick, input.held()));
+        if let Some((tick, held)) = last.filter(|(tick, _)| until.since(*tick) <= SILENCE_TICKS_MAX)
+        {
+            self.own_inputs
+                .extend((tick.0 + 1..=until.0).map(|tick| (Tick(tick), held)));
+        }
     }
 
     pub(super) fn predict_until(&mut self, present: Tick, cockpit: &mut impl Cockpit<S>) {

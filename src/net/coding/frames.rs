@@ -2,7 +2,7 @@
 
 use super::{Chance, Coder, Decoder, Encoder, NAT, Weight, learned};
 use crate::frame::{CALLSIGN_BYTES_MAX, Control, Frame, SEATS_MAX, SeatChange, SeatId, Tick};
-use crate::net::Input;
+use crate::net::{Input, wire};
 use serde::{Deserialize, Serialize};
 
 /// A frame as it travels.
@@ -81,6 +81,10 @@ impl<I: Input> FrameCodec<I> {
             .take(seats)
             .map(|seat| self.control(coder, seat, given.control(seat)))
             .collect();
+        if given.tick.is_key() {
+            // Storing rounds what has been learnt. All ends do so now, so a snapshot loses nothing.
+            *self = wire::decode(&wire::encode(self)).expect("a model decodes from its own bytes");
+        }
         let checksum_bits = if given.tick.is_key() { 32 } else { 0 };
         Sealed {
             frame,

@@ -7,9 +7,11 @@ use super::range::{Chance, Coder};
 use serde::{Deserialize, Serialize};
 
 /// One unit of natural log-odds.
-pub const NAT: i32 = 1024;
-/// Weights move by this fraction of the error. Quicker forgets too much; slower learns too late.
-const LEARNING_SHIFT: u32 = 8;
+pub const NAT: i32 = 1 << 16;
+/// A weight moves by this much for a wholly wrong guess. More forgets; less learns too late.
+const LEARNING_RATE: i32 = NAT / 48;
+/// A weight is stored as one byte, in these steps.
+const STORED_STEP: i32 = NAT / 16;
 const STEPS_PER_NAT: i32 = 32;
 const STEPS_MAX: i32 = 8 * STEPS_PER_NAT;
 
@@ -31,7 +33,22 @@ static CHANCES: [Chance; 2 * STEPS_MAX as usize + 1] = {
 
 /// What one circumstance adds to the log-odds of a yes. It starts by adding nothing.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Weight(i16);
+#[serde(from = "i8", into = "i8")]
+pub struct Weight(i32);
+
+impl From<i8> for Weight {
+    fn from(stored: i8) -> Self {
+        Weight(i32::from(stored) * STORED_STEP)
+    }
+}
+
+impl From<Weight> for i8 {
+    fn from(weight: Weight) -> i8 {
+        (weight.0 + STORED_STEP / 2)
+            .div_euclid(STORED_STEP)
+            .clamp(-127, 127) as i8
+    }
+}
 
 /// Codes `bit` at the odds that `prior` and `weights` add up to, then teaches them the answer.
 #[inline]
@@ -41,16 +58,14 @@ pub fn learned<const N: usize>(
     weights: [&mut Weight; N],
     bit: bool,
 ) -> bool {
-    let sum = weights
-        .iter()
-        .fold(prior, |sum, weight| sum + i32::from(weight.0));
+    let sum = weights.iter().fold(prior, |sum, weight| sum + weight.0);
     let step = (sum / (NAT / STEPS_PER_NAT)).clamp(-STEPS_MAX, STEPS_MAX);
     let chance = CHANCES[(step + STEPS_MAX) as usize];
     let bit = coder.bit(chance, bit);
     let error = i32::from(bit) * Chance::WHOLE - chance.parts();
-    let lesson = ((error + (1 << (LEARNING_SHIFT - 1))) >> LEARNING_SHIFT) as i16;
+    let lesson = error * LEARNING_RATE / Chance::WHOLE;
     for weight in weights {
-        weight.0 = weight.0.saturating_add(lesson);
+        weight.0 = (weight.0 + lesson).clamp(-16 * NAT, 16 * NAT);
     }
     bit
 }

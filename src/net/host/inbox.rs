@@ -14,6 +14,8 @@ pub struct Inbox<I> {
     waiting: VecDeque<(Tick, I)>,
     /// What stands in for missing input, or `None` while the autopilot flies.
     last: Option<I>,
+    /// The last tick that the autopilot flew. Presses made by then have expired.
+    last_absent: Tick,
     presses: Presses<I>,
     budget: Budget<I>,
     /// The least time, since the last note, by which an input beat its seal.
@@ -26,6 +28,7 @@ impl<I: Input> Default for Inbox<I> {
             heard: Tick(0),
             waiting: VecDeque::new(),
             last: None,
+            last_absent: Tick(0),
             presses: Presses::default(),
             budget: Budget::enforced(),
             margin: None,
@@ -40,9 +43,12 @@ impl<I: Input> Inbox<I> {
         if is_stale || newest.since(sealed) > HORIZON_TICKS_MAX {
             return;
         }
-        let was_flying = self.last.is_some();
         // After a silence the ticks in between say nothing about the pilot's lead.
-        let awaited = if was_flying { self.heard + 1 } else { newest };
+        let awaited = if self.last.is_some() {
+            self.heard + 1
+        } else {
+            newest
+        };
         let margin = awaited.seconds() - now;
         self.margin = Some(self.margin.map_or(margin, |least| least.min(margin)));
 
@@ -56,7 +62,7 @@ impl<I: Input> Inbox<I> {
             } else {
                 self.last = Some(input);
             }
-            if tick > sealed || was_flying {
+            if tick > self.last_absent {
                 self.presses.note(tick, input);
             }
         }
@@ -73,6 +79,7 @@ impl<I: Input> Inbox<I> {
             .filter(|_| tick.since(self.heard) <= SILENCE_TICKS_MAX);
         let Some(last) = self.last else {
             self.presses.expire(tick);
+            self.last_absent = tick;
             return Control::Absent;
         };
         let input = self.presses.land(tick, self.budget.admit(last));

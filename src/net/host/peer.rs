@@ -8,7 +8,7 @@ use crate::net::transport::Connection;
 use crate::net::{Simulation, wire};
 
 /// A client hears about its lead this often. More would cost a modem for no gain.
-const NOTE_SECONDS: f64 = 0.12;
+const NOTE_SECONDS: f64 = 0.16;
 /// A backlog of fewer seconds of frames than this is never worth a snapshot.
 const BACKLOG_SECONDS_MIN: usize = 4;
 /// How often a pilot who is behind is checked for progress.

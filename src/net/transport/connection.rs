@@ -7,12 +7,18 @@ use super::gauge::Gauge;
 use super::incoming::Incoming;
 use super::outgoing::Outgoing;
 use super::pacer::Pacer;
-use super::packet::{Lane, Report, Section};
+use super::packet::{LANES, Lane, Report, Section};
 use super::parcels::{self, Parcels};
 use super::repair::{REPAIR_WINDOW_BYTES, SYMBOL_BYTES, Solver};
+use crate::frame::TICK_SECONDS;
 use crate::net::limits::{BULK_BYTES_MAX, MESSAGE_BACKLOG_BYTES_MAX, MESSAGE_BYTES_MAX};
 use crate::net::secure::Cipher;
 use std::collections::VecDeque;
+
+/// The share of the line that each end uses. Frames need every byte; input needs an empty queue.
+const HOST_LOAD: f64 = 0.975;
+const CLIENT_LOAD: f64 = 0.86;
+const REPAIR_GRACE_SECONDS: f64 = 0.25;
 
 /// Frames and bulk transfers flow from host to client only. Messages and notes flow both ways.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,9 +54,13 @@ pub struct Connection {
     bulk: Parcels,
     solver: Solver,
     has_skipped: bool,
+    /// The last packet of frames carried repair symbols.
+    is_repairing: bool,
     gauge: Gauge,
     pacer: Pacer,
     heard_at: f64,
+    /// When the peer last showed that it hears us.
+    answered_at: f64,
     packets_heard: u64,
     newest_heard: u64,
     unreported: Option<Arrival>,
@@ -58,6 +68,11 @@ pub struct Connection {
     ack_owed: bool,
     reported_at: f64,
     sent_at: f64,
+    /// A running mean of the time between packets sent.
+    packet_gap: f64,
+    /// A running mean of the bytes a second that frames take.
+    frame_rate: f64,
+    born_at: f64,
     /// Where the frames of the latest packets began, newest first.
     frame_starts: VecDeque<u64>,
 }
@@ -73,15 +88,24 @@ impl Connection {
             bulk: Parcels::new(BULK_BYTES_MAX),
             solver: Solver::default(),
             has_skipped: false,
+            is_repairing: false,
             gauge: Gauge::default(),
-            pacer: Pacer::default(),
+            pacer: Pacer::new(if role == Role::Host {
+                HOST_LOAD
+            } else {
+                CLIENT_LOAD
+            }),
             heard_at: now,
+            answered_at: now,
             packets_heard: 0,
             newest_heard: 0,
             unreported: None,
             ack_owed: false,
             reported_at: f64::NEG_INFINITY,
             sent_at: f64::NEG_INFINITY,
+            packet_gap: 0.0,
+            frame_rate: 0.0,
+            born_at: now,
             frame_starts: VecDeque::new(),
         }
     }
@@ -159,12 +183,22 @@ impl Connection {
         let Some(sample) = self.gauge.read(now, report, self.pacer.rate()) else {
             return;
         };
-        self.pacer.learn(now, &sample, &mut self.gauge);
+        self.answered_at = now;
+        self.pacer.learn(now, sample, &mut self.gauge);
         // Jitter can let a packet overtake those sent just before it.
         let overtaken_until = sample.sent_at - self.gauge.spread() - 0.001;
-        self.streams
-            .iter_mut()
-            .for_each(|stream| stream.outgoing.judge(overtaken_until));
+        for (lane, stream) in LANES.into_iter().zip(&mut self.streams) {
+            // Repair mends most lost frames a few packets later, so they are given that long.
+            let is_repairing = lane == Lane::Frames && self.is_repairing;
+            stream.outgoing.judge(
+                overtaken_until
+                    - if is_repairing {
+                        REPAIR_GRACE_SECONDS
+                    } else {
+                        0.0
+                    },
+            );
+        }
     }
 
     pub fn gauge(&self) -> &Gauge {
@@ -174,6 +208,15 @@ impl Connection {
     /// What the line toward the peer is believed to carry.
     pub fn rate(&self) -> f64 {
         self.pacer.rate()
+    }
+
+    /// Whether the search for the link's rate may have delayed what was sent at `time`.
+    pub fn was_meddling(&self, time: f64) -> bool {
+        !self.is_fast() && self.pacer.was_meddling(time)
+    }
+
+    pub fn packet_gap(&self) -> f64 {
+        self.packet_gap
     }
 
     pub fn silence(&self, now: f64) -> f64 {
@@ -187,6 +230,8 @@ impl Connection {
     }
 
     pub fn send_frame(&mut self, coded: &[u8]) {
+        self.frame_rate +=
+            ((coded.len() as f64 / TICK_SECONDS).min(self.rate()) - self.frame_rate) / 120.0;
         self.outgoing(Lane::Frames).push(coded);
     }
 

@@ -8,6 +8,10 @@ use std::collections::VecDeque;
 const SENT_MAX: usize = 4096;
 /// A queue counts once it has stood this long. Anything briefer is jitter or a burst.
 const STANDING_SECONDS: f64 = 0.35;
+/// Two clocks differ in pace by no more than this.
+const DRIFT_MAX: f64 = 0.008;
+/// A queue this long may be overflowing.
+const OVERFLOW_SECONDS: f64 = 0.35;
 /// Loss is averaged over about this many packets.
 const LOSS_PACKETS: f64 = 250.0;
 
@@ -20,6 +24,7 @@ struct Sent {
 }
 
 /// What one report says about the path.
+#[derive(Clone, Copy)]
 pub struct Sample {
     pub sent_at: f64,
     /// On the receiver's clock, so only differences mean anything.
@@ -49,6 +54,8 @@ pub struct Gauge {
     total_sent: u64,
     last: Option<(Report, f64)>,
     samples: u32,
+    /// The count of samples when the least delay last fell by more than jitter explains.
+    quickened_at: u32,
     /// One way, with the unknown difference between the clocks in it.
     delay: f64,
     /// The least such delay, and the size of the packet that had it.
@@ -86,8 +93,13 @@ impl Gauge {
         (self.lost / (self.packets + 20.0)).clamp(0.0, 0.9)
     }
 
-    pub(super) fn samples(&self) -> u32 {
-        self.samples
+    pub(super) fn has_baseline(&self) -> bool {
+        self.last.is_some()
+    }
+
+    /// Whether enough ordinary packets have agreed on the path's delay to judge another by them.
+    pub(super) fn is_steady(&self) -> bool {
+        self.samples >= self.quickened_at + 5
     }
 
     pub(super) fn note_sent(&mut self, now: f64, bytes: usize) {
@@ -107,7 +119,7 @@ impl Gauge {
     pub(super) fn rebase(&mut self) {
         (self.quickest, self.round_trip_min) = (None, None);
         self.recent.clear();
-        self.samples = 0;
+        (self.samples, self.quickened_at) = (0, 0);
     }
 
     /// `None` for a report that is stale or names no packet. `rate` is the line's, as believed.
@@ -131,6 +143,9 @@ impl Gauge {
         let (least, least_bytes) = self.quickest.unwrap_or((self.delay, sent.bytes));
         let extra_bytes = sent.bytes as f64 - least_bytes as f64;
         let extra_delay = self.delay - least;
+        if extra_delay < -0.003 - self.spread() / 2.0 {
+            self.quickened_at = self.samples;
+        }
         if extra_delay <= 0.0 {
             self.quickest = Some((self.delay, sent.bytes));
         }
@@ -140,6 +155,10 @@ impl Gauge {
             delay: delay.max(least.min(self.delay)),
             round_trip: round_trip.unwrap_or(f64::INFINITY),
         });
+        if standing_queue > OVERFLOW_SECONDS {
+            // A full queue drops packets, and that is not the link's own loss.
+            (self.packets, self.lost) = (0.0, 0.0);
+        }
         Some(Sample {
             sent_at: sent.at,
             arrived_at,
@@ -176,7 +195,19 @@ impl Gauge {
     /// Returns the standing queue.
     fn stand(&mut self, sample: Recent) -> f64 {
         self.samples += 1;
-        if let Some(previous) = self.recent.back() {
+        let elapsed = self
+            .recent
+            .back()
+            .map_or(0.0, |previous| sample.at - previous.at);
+        let is_queued = |delay| {
+            self.quickest
+                .is_some_and(|(least, _)| delay - least > OVERFLOW_SECONDS / 2.0)
+        };
+        if let Some(previous) = self
+            .recent
+            .back()
+            .filter(|previous| !is_queued(previous.delay.min(sample.delay)))
+        {
             // A stall is not jitter, so one large step counts only as a fairly large one.
             let step = (sample.delay - previous.delay)
                 .abs()
@@ -194,7 +225,8 @@ impl Gauge {
             return 0.0;
         };
         // Clocks drift, which one way looks like a queue. The round trip knows better.
-        *quickest = quickest.max(delay - (round_trip - self.round_trip_min.unwrap_or(0.0)));
+        let drift = delay - *quickest - (round_trip - self.round_trip_min.unwrap_or(0.0));
+        *quickest += drift.clamp(0.0, DRIFT_MAX * elapsed);
         delay - *quickest
     }
 }

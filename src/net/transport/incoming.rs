@@ -28,6 +28,12 @@ impl Incoming {
             .map_or(self.consumed, |run| run.end)
     }
 
+    pub fn has_gap(&self) -> bool {
+        self.held
+            .last()
+            .is_some_and(|last| last.end > self.offset())
+    }
+
     pub fn widen(&self, short_offset: u64) -> u64 {
         widen(short_offset, OFFSET_BITS, self.offset())
     }

@@ -1,9 +1,9 @@
 //! Finds a link's rate, and keeps the sender inside it.
 //!
 //! Loss says nothing about congestion on the links we care for, so the pacer goes by delay alone.
-//! It starts by assuming a modem. The estimate jumps when a large packet crosses sooner than a
-//! modem could carry it, falls to the delivered rate when a queue stands, and creeps up while the
-//! sender has more to say.
+//! It starts by assuming a modem, and changes its mind only on proof. The rate rises when one large
+//! packet, or a run of packets, has crossed faster than that. It falls when a queue stands and less
+//! is delivered.
 
 use super::gauge::{Gauge, Sample};
 use crate::frame::TICK_SECONDS;
@@ -15,21 +15,29 @@ const MODEM_RATE: f64 = 3600.0;
 const RATE_MIN: f64 = 500.0;
 /// 100 Mbit/s.
 const RATE_MAX: f64 = 12_500_000.0;
-/// The share of the line that is used. The rest absorbs errors of the estimate.
-const LOAD: f64 = 0.93;
 /// A queue shorter than this, beside jitter, is tolerated.
 const QUEUE_SECONDS_MAX: f64 = 0.04;
 /// A probe is as large as the line is thought to carry in this time: enough to stand out of jitter.
 const PROBE_SECONDS: f64 = 0.07;
-/// Probes delay what follows them, so after this many show nothing new they stop.
+/// Probes delay what follows them, so once this many have shown nothing new they grow rare.
 const PROBES: u8 = 4;
+const PROBE_REST_SECONDS: f64 = 5.0;
 /// One packet cannot prove much more than this. Bulk transfers find the rest.
 const PROBED_RATE_MAX: f64 = 50_000.0;
+/// Throughput is measured over up to this long, which makes jitter a small part of it.
+const WINDOW_SECONDS: f64 = 2.0;
+/// A delay that stays level this long, whatever we do, is not a queue of our making.
+const LEVEL_SECONDS: f64 = 2.5;
+/// A line a third too slow has built a queue that cannot be missed within this long.
+const CLEAR_SECONDS: f64 = 0.4;
+/// A modem that has shown no queue is most likely just what it seems.
+const UNCUT_PATIENCE_SECONDS: f64 = 60.0;
+/// A line that gets better is noticed within this long.
+const PATIENCE_SECONDS_MAX: f64 = 240.0;
 
 /// What the sender had left over after its last packet.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Appetite {
-    #[default]
     Sated,
     /// More packets or more repair would help, but a queue would hurt.
     Peckish,
@@ -37,182 +45,274 @@ pub enum Appetite {
     Hungry,
 }
 
-/// A run of cuts, with no calm between them.
+/// A time in which a queue has stood without a break.
 struct Episode {
     rate_before: f64,
-    queue: f64,
-    /// Cuts in a row that left the delay as it was.
-    futile_cuts: u8,
+    /// The queue's length when it last changed much, and when that was.
+    level: (f64, f64),
 }
 
 pub struct Pacer {
+    /// The share of the line that is used. The rest absorbs errors of the estimate.
+    load: f64,
     rate: f64,
     /// The most that the line has ever seemed to carry.
     peak: f64,
+    /// How much faster than its share the sender is trying to go, to see whether it can.
+    daring: f64,
     /// When the line will have carried everything sent so far.
     busy_until: f64,
     appetite: Appetite,
     probes_left: u8,
+    /// The last probe has been answered or lost by this time.
     probe_at: f64,
-    /// Arrival time and bytes sent, for the latest packets that all met a queue.
-    queued: VecDeque<(f64, u64)>,
+    /// Once the first probes are spent, the next waits this long.
+    probe_rest: f64,
+    /// The latest samples since the last cut, oldest first.
+    window: VecDeque<Sample>,
     /// Packets sent before this know nothing of the last cut.
     cut_felt_from: f64,
     episode: Option<Episode>,
-    /// The rate holds still for this long after a cut, and longer each time.
+    /// A sender in flight tries for more only after this, and waits longer each time it fails.
+    calm_until: f64,
     patience: f64,
-    last_sample_at: f64,
 }
 
-impl Default for Pacer {
-    fn default() -> Self {
+impl Pacer {
+    pub fn new(load: f64) -> Self {
         Pacer {
+            load,
             rate: MODEM_RATE,
             peak: MODEM_RATE,
+            daring: 1.0,
             busy_until: 0.0,
             appetite: Appetite::Sated,
             probes_left: PROBES,
             probe_at: 0.0,
-            queued: VecDeque::new(),
+            probe_rest: PROBE_REST_SECONDS,
+            window: VecDeque::new(),
             cut_felt_from: f64::NEG_INFINITY,
             episode: None,
-            patience: 0.0,
-            last_sample_at: 0.0,
+            calm_until: 0.0,
+            patience: 3.0,
         }
     }
-}
 
-impl Pacer {
     /// What the line is believed to carry.
     pub fn rate(&self) -> f64 {
         self.rate
     }
 
+    pub fn is_below_modem(&self) -> bool {
+        self.rate < 0.75 * MODEM_RATE
+    }
+
+    /// Whether packets sent after `time`, for long enough to tell, have met no standing queue.
+    pub fn is_clear_since(&self, time: f64) -> bool {
+        let since = time.max(self.cut_felt_from);
+        let latest = self.window.iter().rev().take(3);
+        let mut clear = latest
+            .filter(|sample| sample.sent_at > since + CLEAR_SECONDS)
+            .map(|sample| sample.queue);
+        self.episode.is_none()
+            && clear.clone().count() > 1
+            && clear.any(|queue| queue < QUEUE_SECONDS_MAX)
+    }
+
+    /// Whether this pacer's own probing or overreaching may have delayed what was sent at `time`.
+    pub fn was_meddling(&self, time: f64) -> bool {
+        self.episode.is_some() || time < self.probe_at.max(self.cut_felt_from + 0.5)
+    }
+
     /// Senders look once a tick, so a packet may go if the line would otherwise fall idle.
     pub fn is_free(&self, now: f64) -> bool {
-        self.busy_until < now + TICK_SECONDS
+        self.busy_until < now + TICK_SECONDS / 2.0
     }
 
     /// Bytes that can be sent now and leave the line free again in `seconds`.
     pub fn room(&self, now: f64, seconds: f64) -> usize {
-        ((now + seconds - self.busy_until.max(now)) * self.rate * LOAD) as usize
+        ((now + seconds - self.free_from(now)) * self.pace()) as usize
     }
 
     pub fn note_sent(&mut self, now: f64, bytes: usize, appetite: Appetite) {
-        self.busy_until = self.busy_until.max(now) + bytes as f64 / (self.rate * LOAD);
-        self.appetite = appetite;
+        self.busy_until = self.free_from(now) + bytes as f64 / self.pace();
+        if appetite != self.appetite {
+            (self.appetite, self.daring) = (appetite, 1.0);
+        }
+    }
+
+    /// Half a tick of idleness may be made up for, as the sender cannot act between ticks.
+    fn free_from(&self, now: f64) -> f64 {
+        self.busy_until.max(now - TICK_SECONDS / 2.0)
+    }
+
+    fn pace(&self) -> f64 {
+        (self.rate * self.load * self.daring).min(RATE_MAX)
     }
 
     /// How many bytes of padding the next packet should carry, if a probe is due.
     pub fn take_probe(&mut self, now: f64, gauge: &Gauge) -> Option<usize> {
-        // It takes a few ordinary packets to know what a probe should be compared with.
-        let ready = gauge.samples() >= 6 && now >= self.probe_at;
-        if !ready || self.probes_left == 0 || self.rate > PROBED_RATE_MAX {
+        let rest = if self.probes_left > 0 {
+            0.0
+        } else {
+            self.probe_rest
+        };
+        let is_due = now >= self.probe_at.max(self.cut_felt_from) + rest;
+        // A line whose limit has been met holds no surprise, unless it used to be far faster.
+        let is_known = self.cut_felt_from.is_finite() && !self.has_collapsed();
+        if !is_due
+            || is_known
+            || !gauge.is_steady()
+            || self.episode.is_some()
+            || self.rate > PROBED_RATE_MAX
+        {
             return None;
         }
-        self.probe_at =
-            now + 2.0 * gauge.round_trip() + 0.1 * f64::from(1 << (PROBES - self.probes_left));
-        self.probes_left -= 1;
+        self.probe_at = now + 2.0 * gauge.round_trip() + 0.2;
+        match self.probes_left.checked_sub(1) {
+            Some(left) => self.probes_left = left,
+            None => self.probe_rest = (3.0 * self.probe_rest).min(PATIENCE_SECONDS_MAX),
+        }
         Some((self.rate * PROBE_SECONDS) as usize)
     }
 
-    pub fn learn(&mut self, now: f64, sample: &Sample, gauge: &mut Gauge) {
-        let elapsed = (now - std::mem::replace(&mut self.last_sample_at, now)).min(0.5);
+    pub fn learn(&mut self, now: f64, sample: Sample, gauge: &mut Gauge) {
         let tolerated = QUEUE_SECONDS_MAX + gauge.spread() / 2.0;
         if sample.new_route {
             self.start_over(self.rate);
         }
-        self.take_proof(sample, gauge);
-        if sample.queue < tolerated / 2.0 || sample.sent_at < self.cut_felt_from {
-            self.queued.clear();
-        } else {
-            self.queued.retain(|(at, _)| sample.arrived_at - at < 2.0);
-            self.queued
-                .push_back((sample.arrived_at, sample.total_sent));
+        if sample.sent_at < self.cut_felt_from {
+            return;
         }
+        let elapsed = self
+            .window
+            .back()
+            .map_or(0.0, |last| (sample.sent_at - last.sent_at).min(0.5));
+        self.window
+            .retain(|earlier| sample.sent_at - earlier.sent_at < WINDOW_SECONDS);
+        self.window.push_back(sample);
         if sample.standing_queue > tolerated {
-            self.cut(now, sample.standing_queue, gauge);
+            self.face_queue(now, sample.standing_queue, gauge);
         } else {
             self.episode = None;
+            self.take_proof(now, &sample, gauge);
             if sample.standing_queue < tolerated / 2.0 {
-                self.creep(now, elapsed);
+                self.dare(now, elapsed);
+            } else if self.appetite == Appetite::Peckish && self.daring * self.load > 1.0 {
+                self.give_up_daring(now);
             }
         }
     }
 
-    /// A large packet that took little longer than a small one puts a floor under the line's rate.
-    fn take_proof(&mut self, sample: &Sample, gauge: &Gauge) {
-        let doubt = 0.002 + gauge.spread() / 4.0;
-        let proven = sample.extra_bytes / (sample.extra_delay.max(0.0) + doubt);
-        let telling = gauge.samples() > 6
-            && sample.extra_bytes > 0.8 * (self.rate * PROBE_SECONDS).min(1000.0);
-        // A shared line carries one packet at full speed, so only a new peak is believed.
-        if telling && proven > 1.5 * self.peak {
-            (self.rate, self.peak) = (proven, proven);
-            (self.probes_left, self.probe_at) = (PROBES, 0.0);
+    fn take_proof(&mut self, now: f64, sample: &Sample, gauge: &Gauge) {
+        let first = &self.window[0];
+        let seconds = (sample.arrived_at - first.arrived_at).max(sample.sent_at - first.sent_at);
+        let carried = (sample.total_sent - first.total_sent) as f64
+            / (seconds + gauge.spread() + TICK_SECONDS);
+        if seconds > WINDOW_SECONDS / 2.0 && carried > self.rate {
+            (self.daring, self.rate) = ((self.daring * self.rate / carried).max(1.0), carried);
         }
+        // A large packet that took little longer than a small one puts a floor under the rate.
+        if gauge.is_steady() && sample.extra_bytes > 0.8 * (self.rate * PROBE_SECONDS).min(1000.0) {
+            let proven =
+                sample.extra_bytes / (sample.extra_delay.max(0.0) + 0.002 + gauge.spread() / 4.0);
+            // A shared line carries one packet at full speed, so it must beat all that went before.
+            if proven > 1.5 * self.peak || (proven > 2.0 * self.rate && self.has_collapsed()) {
+                (self.rate, self.probes_left) = (proven, PROBES);
+                (self.probe_at, self.probe_rest) = (now, PROBE_REST_SECONDS);
+            } else if proven < self.rate {
+                self.probes_left = 0;
+            }
+        }
+        self.peak = self.peak.max(self.rate);
     }
 
-    fn cut(&mut self, now: f64, queue: f64, gauge: &mut Gauge) {
-        let (Some(first), Some(last)) = (self.queued.front(), self.queued.back()) else {
-            return;
+    /// A line that was fast, and is not now, probably will be again.
+    fn has_collapsed(&self) -> bool {
+        self.peak > 4.0 * self.rate.max(MODEM_RATE)
+    }
+
+    fn dare(&mut self, now: f64, elapsed: f64) {
+        let was_cut = self.cut_felt_from.is_finite();
+        let growth_per_second = match self.appetite {
+            Appetite::Hungry if !was_cut && self.rate > 2.0 * MODEM_RATE => 2.0,
+            Appetite::Hungry if now > self.cut_felt_from + 2.0 => 0.06,
+            Appetite::Peckish
+                if now > self.calm_until
+                    && (was_cut || now > self.calm_until + UNCUT_PATIENCE_SECONDS) =>
+            {
+                0.03
+            }
+            _ => 0.0,
         };
-        if last.0 - first.0 < 0.4 {
-            return;
-        }
-        // While a queue stands the line is never idle, so what it delivers is what it can.
-        let delivered = (last.1 - first.1) as f64 / (last.0 - first.0);
-        let episode = self.episode.get_or_insert_with(|| {
-            self.patience = (3.0 * self.patience).clamp(2.0, 120.0);
-            Episode {
-                rate_before: self.rate,
-                queue: f64::INFINITY,
-                futile_cuts: 0,
-            }
+        self.daring = (self.daring * (1.0 + growth_per_second * elapsed)).min(8.0);
+    }
+
+    fn face_queue(&mut self, now: f64, queue: f64, gauge: &mut Gauge) {
+        let episode = self.episode.get_or_insert(Episode {
+            rate_before: self.rate,
+            level: (queue, now),
         });
-        let futile = (queue - episode.queue).abs() < QUEUE_SECONDS_MAX / 2.0 + gauge.spread() / 4.0;
-        episode.futile_cuts = if futile { episode.futile_cuts + 1 } else { 0 };
-        episode.queue = queue;
-        if episode.futile_cuts == 2 {
-            // The delay is not of our making: the route is longer, or someone else fills the line.
+        if (queue - episode.level.0).abs() > QUEUE_SECONDS_MAX / 2.0 + gauge.spread() / 3.0 {
+            episode.level = (queue, now);
+        } else if now - episode.level.1 > LEVEL_SECONDS + gauge.round_trip() {
+            // The route is longer than it was, or someone else keeps the line full.
             let rate_before = episode.rate_before;
             gauge.rebase();
             return self.start_over(rate_before);
         }
-        self.rate = delivered.clamp(RATE_MIN, self.rate);
-        self.busy_until = self.busy_until.max(now) + queue.min(0.25);
+        // While packets queue the line is never idle, so what it delivers is all that it can.
+        let queued = self
+            .window
+            .iter()
+            .rev()
+            .take_while(|sample| sample.queue > QUEUE_SECONDS_MAX);
+        let (Some(first), Some(last)) = (queued.last(), self.window.back()) else {
+            return;
+        };
+        let (seconds, sent_at) = (last.arrived_at - first.arrived_at, last.sent_at);
+        if seconds < 0.3 + gauge.spread() {
+            return;
+        }
+        let bytes = (last.total_sent - first.total_sent) as f64;
+        let offered = bytes / (last.sent_at - first.sent_at).max(TICK_SECONDS);
+        // A short look can be fooled by somebody else's burst, so one cut only goes so far.
+        let rate = (bytes / seconds).max(0.5 * offered.min(self.rate));
+        let is_growing =
+            seconds - (sent_at - first.sent_at) > QUEUE_SECONDS_MAX / 2.0 + gauge.spread() / 2.0;
+        let rate = match self.daring * self.load > 1.0 {
+            // Overreaching explains the queue well enough, unless far less is being delivered.
+            true if rate > 0.85 * self.rate => self.rate,
+            _ if is_growing => rate * 0.96,
+            // A level queue is left from a burst, unless it keeps coming back.
+            _ if now - self.cut_felt_from < 2.0 * WINDOW_SECONDS => {
+                rate.max(offered) * 0.95 / self.load
+            }
+            _ => self.rate,
+        };
+        self.rate = rate.clamp(RATE_MIN.max(self.rate.min(MODEM_RATE) / 3.0), self.rate);
+        self.give_up_daring(now);
+        // The queue has gone on growing while the news of it travelled.
+        let unseen = (offered / self.rate - 1.0).clamp(0.0, 1.0) * (now - sent_at - queue);
+        // Silence for as long as the queue is drains it, and delays nothing that it would not have.
+        self.busy_until = self.busy_until.max(now) + (queue + unseen).min(1.0);
         self.cut_felt_from = self.busy_until - TICK_SECONDS;
-        self.queued.clear();
+        self.probes_left = 0;
+        self.window.clear();
     }
 
-    fn creep(&mut self, now: f64, elapsed: f64) {
-        let calm = now - self.cut_felt_from - self.patience;
-        let never_cut = calm.is_infinite();
-        let growth_per_second = match self.appetite {
-            Appetite::Hungry if never_cut && self.rate > 4.0 * MODEM_RATE => 2.0,
-            Appetite::Hungry if never_cut => 0.04,
-            _ if never_cut || calm < 0.0 => 0.0,
-            // Back to where it once was, ever faster: what caused the cut has probably passed.
-            _ if self.rate < self.peak / 4.0 => 0.05 * calm.min(10.0),
-            Appetite::Hungry => 0.04,
-            Appetite::Peckish => 0.01,
-            Appetite::Sated => 0.0,
-        };
-        self.rate = (self.rate * (1.0 + growth_per_second * elapsed)).min(RATE_MAX);
-        self.peak = self.peak.max(self.rate);
+    fn give_up_daring(&mut self, now: f64) {
+        if self.daring > 1.0 && self.appetite == Appetite::Peckish {
+            self.patience = (3.0 * self.patience).min(PATIENCE_SECONDS_MAX);
+        }
+        (self.daring, self.calm_until) = (1.0, now + self.patience);
     }
 
     /// Forgets what was learnt on another route.
     fn start_over(&mut self, rate_before: f64) {
-        let rate = if rate_before > MODEM_RATE {
-            MODEM_RATE
-        } else {
-            rate_before.max(self.rate)
-        };
         *self = Pacer {
-            rate,
-            last_sample_at: self.last_sample_at,
-            ..Pacer::default()
+            rate: rate_before.min(MODEM_RATE),
+            ..Pacer::new(self.load)
         };
     }
 }

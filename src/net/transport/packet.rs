@@ -83,7 +83,7 @@ impl<'a> Section<'a> {
             } => {
                 put_low(
                     &mut body,
-                    (*lane as u64) << OFFSET_BITS | offset % (1 << OFFSET_BITS),
+                    ((*lane as u64) << OFFSET_BITS) + offset % (1 << OFFSET_BITS),
                     4,
                 );
                 let mut at = 0;

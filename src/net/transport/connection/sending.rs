@@ -17,14 +17,27 @@ const WRAPPING_BYTES: usize = DATAGRAM_OVERHEAD_BYTES + SEAL_BYTES;
 const FAST_RATE: f64 = 16_000.0;
 /// While catching up, packets this long waste little on wrapping and still steer the pacer.
 const BULK_PACKET_SECONDS: f64 = 0.2;
-/// A peer silent for this long is sent only keep-alives, until it answers.
+/// A peer that has reported on nothing for this long is sent only keep-alives, until it does.
 const QUIET_SECONDS: f64 = 2.5;
 /// Often enough that the end of an outage is noticed at once.
 const KEEP_ALIVE_SECONDS: f64 = 0.2;
-/// Reports cost the host's scarce direction, and the client needs only a few a second.
-const HOST_REPORT_SECONDS: f64 = 0.12;
+/// On a slow line a few reports a second must do. The host has the more to decide by them.
+const HOST_REPORT_SECONDS: f64 = 0.16;
+const CLIENT_REPORT_SECONDS: f64 = 0.09;
 /// Repair aims to leave this share of packets unable to close every gap before them.
 const GAP_SHARE: f64 = 0.003;
+/// Packets further apart than this are worth trying for more of the line.
+const CROWDED_GAP_SECONDS: f64 = 0.1;
+/// A line that never settles is flown on all the same, after this long.
+const SOUNDING_SECONDS_MAX: f64 = 8.0;
+const WARM_UP_SECONDS: f64 = 1.0;
+/// Below this loss, two packets in a row are hardly ever lost.
+const RARE_LOSS: f64 = 0.04;
+/// Below this round trip, asking again when they are is soon done.
+const NEAR_SECONDS: f64 = 0.45;
+/// Even on a full line, repair gets this many bytes for each that is lost, and this many a packet.
+const REPAIR_PER_LOSS: f64 = 4.0;
+const REPAIR_BYTES_MIN: usize = 24;
 /// Above this loss, spare room goes to guessing what was lost.
 const LOSSY: f64 = 0.08;
 
@@ -66,7 +79,7 @@ impl Connection {
 
     /// Whether the peer is being sent only keep-alives.
     pub fn is_quiet(&self, now: f64) -> bool {
-        self.silence(now) > QUIET_SECONDS
+        now - self.answered_at > QUIET_SECONDS
     }
 
     /// Whether the frames waiting to go are more than the line clears in a moment.
@@ -77,14 +90,26 @@ impl Connection {
     /// The time between packets while there is news every tick.
     pub fn interval(&self) -> f64 {
         let ticks = match self.role {
-            _ if self.is_fast() => 1,
-            Role::Client => 2,
-            // On a lossy line each packet lost is a wait for the next, so they go more often.
-            Role::Host if self.pacer.rate() > FAST_RATE / 2.0 => 2,
-            Role::Host if self.is_lossy() => 3,
-            Role::Host => 4,
+            _ if self.is_fast() => 1.0,
+            // A line slower than a modem may be shared, and more than this would starve the others.
+            Role::Client if self.pacer.is_below_modem() => 3.0,
+            // A new client gathers pace, so that a slow line is found out before its queue is long.
+            Role::Client => {
+                4_f64.powf((1.0 - (self.sent_at - self.born_at) / WARM_UP_SECONDS).clamp(0.0, 1.0))
+            }
+            Role::Host if self.pacer.rate() > FAST_RATE / 2.0 => 2.0,
+            // On a lossy line each packet lost is a wait for the next, so they go more often,
+            // unless repair needs the bytes that their wrapping would take.
+            Role::Host if self.is_lossy() && self.frame_rate < self.pacer.rate() / 6.0 => 3.0,
+            Role::Host => 4.0,
         };
-        f64::from(ticks) * TICK_SECONDS
+        ticks * TICK_SECONDS
+    }
+
+    /// Whether sending at full pace has shown what the line carries, and left no queue behind.
+    pub fn is_sounded(&self, now: f64) -> bool {
+        let warm_at = self.born_at + WARM_UP_SECONDS;
+        self.is_fast() || self.pacer.is_clear_since(warm_at) || now > warm_at + SOUNDING_SECONDS_MAX
     }
 
     /// Whether to write a packet now. `news` says that the caller has a note worth one.
@@ -96,7 +121,8 @@ impl Connection {
             .map(|stream| stream.outgoing.ready())
             .sum();
         let has_news = news || self.ack_owed || ready > 0;
-        let talking = (has_news && waited >= self.interval()) || ready >= PACKET_BYTES_MAX;
+        let talking = (has_news && waited >= self.interval())
+            || (ready >= PACKET_BYTES_MAX && self.gauge.has_baseline());
         self.pacer.is_free(now)
             && (waited >= KEEP_ALIVE_SECONDS || (talking && !self.is_quiet(now)))
     }
@@ -125,17 +151,31 @@ impl Connection {
         for note in notes {
             Section::Note(note).write(&mut draft.bytes);
         }
-        let mut appetite = Appetite::Sated;
-        if !self.is_quiet(now) {
-            appetite = self.write_streams(&mut draft, extra, live);
-            if let Some(padding) = self.pacer.take_probe(now, &self.gauge) {
-                Section::Padding(padding.min(draft.room_until(PACKET_BYTES_MAX)))
-                    .write(&mut draft.bytes);
-            }
+        // Until the empty path has been timed, a queue of our own would pass for its length.
+        let is_quiet = self.is_quiet(now) || !self.gauge.has_baseline();
+        let appetite = if is_quiet {
+            Appetite::Sated
+        } else {
+            self.write_streams(&mut draft, extra, live)
+        };
+        let unpadded = draft.bytes.len();
+        if !is_quiet && let Some(padding) = self.pacer.take_probe(now, &self.gauge) {
+            Section::Padding(padding.min(draft.room_until(PACKET_BYTES_MAX)))
+                .write(&mut draft.bytes);
         }
-        let cost = draft.bytes.len() + WRAPPING_BYTES;
-        self.gauge.note_sent(now, cost);
-        self.pacer.note_sent(now, cost, appetite);
+        // Input does not wait out a probe: it would be late even where the line proves fast.
+        let charged = if self.role == Role::Host {
+            draft.bytes.len()
+        } else {
+            unpadded
+        };
+        self.pacer
+            .note_sent(now, charged + WRAPPING_BYTES, appetite);
+        self.gauge
+            .note_sent(now, draft.bytes.len() + WRAPPING_BYTES);
+        self.packet_gap += ((now - self.sent_at).min(2.0 * self.interval().max(self.packet_gap))
+            - self.packet_gap)
+            / 16.0;
         self.sent_at = now;
         self.cipher.seal(&draft.bytes)
     }
@@ -149,8 +189,16 @@ impl Connection {
 
     fn write_feedback(&mut self, draft: &mut Draft) {
         let now = draft.now;
-        let sparing = self.role == Role::Host && !self.is_fast() && !self.ack_owed;
-        if sparing && now - self.reported_at < HOST_REPORT_SECONDS {
+        let has_gap =
+            self.streams.iter().any(|stream| stream.incoming.has_gap()) && !self.is_lossy();
+        let is_waited_on = self.ack_owed && (self.role == Role::Host || has_gap);
+        let is_probed = self.unreported.is_some_and(|arrival| arrival.is_probe);
+        let rest = if self.role == Role::Host {
+            HOST_REPORT_SECONDS
+        } else {
+            CLIENT_REPORT_SECONDS
+        };
+        if now - self.reported_at < rest && !self.is_fast() && !is_waited_on && !is_probed {
             return;
         }
         if let Some(arrival) = self.unreported.take() {
@@ -183,6 +231,7 @@ impl Connection {
         };
         let others = [Lane::Messages, Lane::Bulk];
         let mut repaired = true;
+        let is_crowded = live && self.packet_gap > CROWDED_GAP_SECONDS;
         if live {
             // Frames go even if the next packet must wait for them: fewer packets waste less.
             let size = self
@@ -203,6 +252,7 @@ impl Connection {
                 repaired = self.write_protected(draft, new, spare, extra);
             }
         } else {
+            self.is_repairing = false;
             self.write_lane(draft, Lane::Frames);
         }
         // However full the line is, a message creeps through.
@@ -215,7 +265,7 @@ impl Connection {
         }
         match (waiting(self, &LANES), repaired) {
             (true, _) if !live || self.is_fast() => Appetite::Hungry,
-            (false, true) => Appetite::Sated,
+            (false, true) if !is_crowded => Appetite::Sated,
             _ => Appetite::Peckish,
         }
     }
@@ -231,16 +281,32 @@ impl Connection {
     ) -> bool {
         let settled = self.outgoing(Lane::Frames).unsettled().start;
         let unacknowledged = (new.start - settled) as usize;
+        // As many packets as may be lost in a row.
+        let run = (GAP_SHARE.ln() / self.gauge.loss().max(0.001).ln()).ceil() as usize - 1;
+        let first = self.frame_starts.iter().take(run.max(1)).next_back();
+        let recent = first.map_or(0, |first| (new.start - settled.max(*first)) as usize);
         let wanted = if self.is_fast() {
             unacknowledged
         } else {
-            self.repair_wanted(&new)
+            recent
         };
         self.frame_starts.push_front(new.start);
         self.frame_starts.truncate(16);
-        if unacknowledged <= wanted.min(spare) {
-            // Repeating it all is the simplest case of repair: this packet can be read alone.
-            self.write_data(draft, Lane::Frames, settled..new.end);
+        // Repeating is the simplest case of repair, and the cheapest where one loss is the worst.
+        // Some repair is worth delaying the next packet for: without it a loss costs a round trip.
+        let essential = REPAIR_PER_LOSS * self.gauge.loss() * (new.end - new.start) as f64;
+        let fits = draft
+            .room_until(PACKET_BYTES_MAX)
+            .saturating_sub((new.end - new.start) as usize + 4);
+        let spare = spare
+            .max(essential as usize)
+            .max(REPAIR_BYTES_MIN)
+            .min(fits);
+        let is_mild = self.gauge.loss() < RARE_LOSS && self.gauge.round_trip() < NEAR_SECONDS;
+        let repeats = wanted <= spare && (wanted == unacknowledged || is_mild);
+        self.is_repairing = !repeats;
+        if repeats {
+            self.write_data(draft, Lane::Frames, new.start - wanted as u64..new.end);
             return true;
         }
         let whole = |offset: u64| offset - offset % SYMBOL_BYTES as u64;
@@ -258,17 +324,11 @@ impl Connection {
             }
             .write(&mut draft.bytes);
         }
-        if let Some(extra) = extra {
+        if let Some(extra) = extra.filter(|extra| extra.len() < draft.room_until(PACKET_BYTES_MAX))
+        {
             Section::Note(extra).write(&mut draft.bytes);
         }
         wanted <= spare
-    }
-
-    /// As many bytes as the last few packets' frames: as many packets as may be lost in a row.
-    fn repair_wanted(&self, new: &Range<u64>) -> usize {
-        let run = (GAP_SHARE.ln() / self.gauge.loss().max(0.001).ln()).ceil() as usize - 1;
-        let first = self.frame_starts.iter().take(run.max(1)).next_back();
-        first.map_or(0, |first| (new.start - first) as usize)
     }
 
     /// Fills spare room with what is in flight and beyond the reach of repair. At a fifth lost,
