@@ -52,14 +52,12 @@ impl<T> Shared<T> {
 
 pub struct WindowSide {
     pub clock: Clock,
-    /// The window stays open to say why a match has ended.
-    pub waits_to_be_read: bool,
     controls: Shared<Controls>,
     outlook: Shared<Arc<Outlook>>,
     commands: Sender<Command>,
 }
 
-/// Dropping this closes the window, unless the match ended in a way that the pilot should read.
+/// Dropping this closes the window.
 pub struct MatchSide {
     controls: Shared<Controls>,
     outlook: Shared<Arc<Outlook>>,
@@ -69,11 +67,10 @@ pub struct MatchSide {
     published: Option<(Status, Option<(Tick, Tick)>)>,
 }
 
-pub fn bridge(clock: Clock, waits_to_be_read: bool) -> (MatchSide, WindowSide) {
+pub fn bridge(clock: Clock) -> (MatchSide, WindowSide) {
     let (sender, commands) = std::sync::mpsc::channel();
     let window = WindowSide {
         clock,
-        waits_to_be_read,
         controls: Shared::default(),
         outlook: Shared::default(),
         commands: sender,

@@ -9,9 +9,11 @@ use crate::sim::{Logged, World};
 use crate::ui::{self, Screen, Switches};
 use crate::view::{Command, Status};
 use std::sync::{Arc, MutexGuard};
+use std::time::Duration;
 
 /// If the match's thread is held up, the picture runs on by at most this many ticks.
 const OVERRUN_TICKS_MAX: f64 = 4.0;
+const READING_TIME: Duration = Duration::from_secs(8);
 
 pub struct FlightDeck {
     side: WindowSide,
@@ -20,6 +22,7 @@ pub struct FlightDeck {
     let_go: Option<Arc<HeldReplay>>,
     step: usize,
     has_left: bool,
+    over_at: Option<Duration>,
 }
 
 impl FlightDeck {
@@ -30,6 +33,7 @@ impl FlightDeck {
             let_go: None,
             step: 0,
             has_left: false,
+            over_at: None,
         }
     }
 
@@ -42,9 +46,14 @@ impl FlightDeck {
         self.switches.is_leaving || self.has_ended()
     }
 
-    pub fn is_done(&self) -> bool {
-        self.has_left
-            || (self.side.is_match_over() && !(self.has_ended() && self.side.waits_to_be_read))
+    /// A pilot who is put out of a match is given time to read why, and the last scores.
+    pub fn is_done(&mut self) -> bool {
+        if !self.side.is_match_over() {
+            return self.has_left;
+        }
+        let now = self.side.clock.now();
+        let is_reading = self.has_ended() && self.side.outlook().battle.is_some();
+        self.has_left || !is_reading || now > *self.over_at.get_or_insert(now) + READING_TIME
     }
 
     fn has_ended(&self) -> bool {

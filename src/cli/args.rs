@@ -94,6 +94,8 @@ pub struct Serve {
     #[arg(long, value_name = "ADDR", value_parser = listen_address)]
     pub listen: Option<SocketAddr>,
     #[command(flatten)]
+    pub threads: Threads,
+    #[command(flatten)]
     pub run: Run,
 }
 
@@ -140,6 +142,8 @@ pub struct Simulate {
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     pub ticks: Option<u64>,
     #[command(flatten)]
+    pub threads: Threads,
+    #[command(flatten)]
     pub run: Run,
 }
 
@@ -164,6 +168,29 @@ impl Battle {
             craft: self.craft.unwrap_or(rules.craft),
             ..rules
         })
+    }
+}
+
+#[derive(Args)]
+pub struct Threads {
+    /// Threads for the simulation. More than one helps from a few thousand craft, and changes no result
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(1, 256))]
+    threads: usize,
+}
+
+impl Threads {
+    /// Runs `work` where the steps that it takes can use the threads.
+    pub fn run<T: Send>(
+        &self,
+        work: impl FnOnce() -> anyhow::Result<T> + Send,
+    ) -> anyhow::Result<T> {
+        if self.threads == 1 {
+            return work();
+        }
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads)
+            .build()?
+            .install(work)
     }
 }
 

@@ -35,9 +35,9 @@ fn run(command: Command) -> anyhow::Result<()> {
                 "this build has no window; use `serve`, `bot`, `lab` or `simulate`, or build with the `client` feature"
             )
         }
-        Command::Serve(args) => online::serve(&args),
+        Command::Serve(args) => args.threads.run(|| online::serve(&args)),
         Command::Bot(args) => online::bot(&args),
         Command::Lab(args) => offline::lab(&args),
-        Command::Simulate(args) => offline::simulate(&args),
+        Command::Simulate(args) => args.threads.run(|| offline::simulate(&args)),
     }
 }

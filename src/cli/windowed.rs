@@ -24,7 +24,6 @@ pub fn fly(args: &args::Fly) -> anyhow::Result<()> {
         Desktop::connect()?,
         "Lightlag",
         args.pilots > 0,
-        &args.run,
         |clock, side| {
             network.add(person(
                 &side,
@@ -52,7 +51,7 @@ pub fn host(args: &args::Host) -> anyhow::Result<()> {
     let mut network = new_match(&serve.battle, &report_file)?;
     let (desktop, socket) = (Desktop::connect()?, listen(serve.listen)?);
     let title = format!("Lightlag: hosting on port {}", socket.local_addr()?.port());
-    show(desktop, &title, false, &serve.run, |clock, side| {
+    show(desktop, &title, false, |clock, side| {
         let seed = network.host.world().rules().seed;
         network.add(person(
             &side,
@@ -62,7 +61,9 @@ pub fn host(args: &args::Host) -> anyhow::Result<()> {
             seed,
             &report_file,
         ));
-        fly_hosted(clock, side, Some(socket), network, &serve.run, &report_file)
+        serve
+            .threads
+            .run(|| fly_hosted(clock, side, Some(socket), network, &serve.run, &report_file))
     })
 }
 
@@ -70,28 +71,22 @@ pub fn join(args: &args::Join) -> anyhow::Result<()> {
     let report_file = Destination::open(args.run.report.as_deref())?;
     let (host, key) = (resolve(&args.address)?, Home::find()?.take_key()?);
     let title = format!("Lightlag: {}", args.address);
-    show(
-        Desktop::connect()?,
-        &title,
-        false,
-        &args.run,
-        |clock, mut side| {
-            let link = args.link.unwrap_or(Profile::DIRECT);
-            let mut pilots = [person(
-                &side,
-                key.identity.clone(),
-                &args.person,
-                link,
-                runtime::random_seed()?,
-                &report_file,
-            )];
-            let report = run_clients(clock, &host, &mut pilots, &args.run, |linked| {
-                side.attend(linked)
-            })?;
-            report_file.write_report(&report)?;
-            verdict(&args.address, &pilots)
-        },
-    )
+    show(Desktop::connect()?, &title, false, |clock, mut side| {
+        let link = args.link.unwrap_or(Profile::DIRECT);
+        let mut pilots = [person(
+            &side,
+            key.identity.clone(),
+            &args.person,
+            link,
+            runtime::random_seed()?,
+            &report_file,
+        )];
+        let report = run_clients(clock, &host, &mut pilots, &args.run, |linked| {
+            side.attend(linked)
+        })?;
+        report_file.write_report(&report)?;
+        verdict(&args.address, &pilots)
+    })
 }
 
 /// Runs the match on a thread of its own, and the window on this one.
@@ -99,12 +94,10 @@ fn show(
     desktop: Desktop,
     title: &str,
     overlays: bool,
-    run: &args::Run,
     play: impl FnOnce(Clock, MatchSide) -> anyhow::Result<()> + Send,
 ) -> anyhow::Result<()> {
     let clock = Clock::start();
-    // A run with a time limit may have nobody watching it.
-    let (match_side, window_side) = bridge(clock, run.seconds.is_none());
+    let (match_side, window_side) = bridge(clock);
     std::thread::scope(|scope| {
         let playing = scope.spawn(move || play(clock, match_side));
         let shown = desktop.run(title, window_side, overlays);

@@ -10,8 +10,8 @@ use glam::{Quat, Vec3};
 const SHARE_OF_LARGE_JUMP: f32 = 0.07;
 /// A large jump is one that only this share of them beat.
 const LARGE_JUMPS: f32 = 0.01;
-/// However large the jumps, no slide faster than a tenth of a fighter's speed is unnoticed.
-const SLIDE_M_PER_S: std::ops::Range<f32> = 0.5..12.0;
+/// However large the jumps, no slide faster than a fifth of a fighter's speed is unnoticed.
+const SLIDE_M_PER_S: std::ops::Range<f32> = 0.5..20.0;
 /// An offset shrinks to about a third in no more than the first of these, and no less than the second.
 const POSITION_SECONDS: (f32, f32) = (0.27, 0.05);
 const ATTITUDE_SECONDS: f32 = 0.15;

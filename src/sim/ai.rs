@@ -1,7 +1,7 @@
 //! AI fighters. They fly with a stick and a trigger, as pilots do, and cost no bandwidth.
 
 use super::dice::Dice;
-use super::{Craft, CraftId, Flight, Ship, Stick, World, lead_point};
+use super::{Craft, CraftId, Flight, Ship, Stick, World, lead_point, threads};
 use glam::{Vec2, Vec3};
 
 /// AI looks again this often, each craft on its own ticks. It is about a quick human's reaction.
@@ -80,18 +80,36 @@ fn steer(own: &Flight, direction: Vec3, ship: &Ship, gain: f32) -> [f32; 3] {
 }
 
 impl World {
-    pub(super) fn think(&mut self, id: CraftId, arena_radius: f32) {
-        if !(self.tick.0 + u64::from(id.0)).is_multiple_of(THINK_TICKS) {
-            return;
+    /// Lets each craft that AI flies, and whose turn it is, look round and move its stick.
+    pub(super) fn think(&mut self, is_flown_by_ai: impl Fn(&Craft) -> bool) {
+        let mut thinkers = std::mem::take(&mut self.scratch.thinkers);
+        let due = self
+            .scratch
+            .noticed
+            .iter()
+            .filter(|id| (self.tick.0 + u64::from(id.0)).is_multiple_of(THINK_TICKS));
+        thinkers.extend(
+            due.map(|&id| (id, self.craft[id.index()]))
+                .filter(|(_, craft)| is_flown_by_ai(craft)),
+        );
+        let arena_radius = self.arena_radius();
+        threads::for_each(&mut thinkers, |(_, (id, craft))| {
+            self.decide(*id, craft, arena_radius)
+        });
+        for (id, craft) in thinkers.drain(..) {
+            self.craft[id.index()] = craft;
         }
-        let mut craft = self.craft[id.index()];
+        self.scratch.thinkers = thinkers;
+    }
+
+    fn decide(&self, id: CraftId, craft: &mut Craft, arena_radius: f32) {
         let dice = &mut self.dice(id);
-        self.reconsider(id, &mut craft, dice);
+        self.reconsider(id, craft, dice);
         let (own, ship) = (&craft.flight, &self.rules.ship);
         let mut stick = craft.axes.stick();
         craft.is_firing = false;
         let is_straying = own.position.length_squared() > 1.5 * arena_radius * arena_radius;
-        match (craft.mind.mode, self.target_of(&craft)) {
+        match (craft.mind.mode, self.target_of(craft)) {
             (Mode::Evade, _) if craft.mind.patience % 6 == 5 => {
                 let pull = if dice.signed() < -0.5 { -1.0 } else { 1.0 };
                 stick = Stick {
@@ -138,7 +156,6 @@ impl World {
             }
         }
         craft.axes = craft.axes.follow(stick);
-        self.craft[id.index()] = craft;
     }
 
     /// Changes mode and target.
@@ -175,7 +192,7 @@ impl World {
     fn nearest(&self, id: CraftId) -> Option<CraftId> {
         let position = self.craft[id.index()].flight.position;
         let mut best = (SEARCH_M * SEARCH_M, None);
-        self.grid.near(position, SEARCH_M, |other| {
+        self.scratch.grid.near(position, SEARCH_M, |other| {
             let candidate = (
                 self.craft[other.index()]
                     .flight

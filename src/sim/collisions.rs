@@ -12,9 +12,10 @@ impl World {
     pub(super) fn collide(&mut self, events: &mut Vec<Event>) {
         let touching = 2.0 * self.rules.ship.radius_m;
         let reach = touching + self.grid_slack();
-        for &id in &self.noticed {
+        for &id in &self.scratch.noticed {
             let craft = &mut self.craft;
-            self.grid
+            self.scratch
+                .grid
                 .near(craft[id.index()].flight.position, reach, |other| {
                     let Ok([a, b]) = craft.get_disjoint_mut([id.index(), other.index()]) else {
                         return;

@@ -1,7 +1,7 @@
 //! Guns, and the bolts that they fire.
 
 use super::rules::ticks;
-use super::{CraftId, DT, Event, Flight, Gun, Happening, Input, World};
+use super::{CraftId, DT, Event, Flight, Gun, Happening, Input, World, threads};
 use crate::frame::{Frame, Tick};
 use glam::Vec3;
 
@@ -39,6 +39,14 @@ impl Bolt {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct Strike {
+    victim: CraftId,
+    /// How far through the tick, and where on the victim.
+    share: f32,
+    offset: Vec3,
+}
+
 /// Where to aim from `muzzle` to hit a craft that holds its course.
 pub fn lead_point(muzzle: Vec3, target: &Flight, gun: &Gun) -> Vec3 {
     // Bolts are so much faster than craft that three rounds settle it to a hand's width.
@@ -50,7 +58,7 @@ pub fn lead_point(muzzle: Vec3, target: &Flight, gun: &Gun) -> Vec3 {
 impl World {
     pub(super) fn fire(&mut self, frame: &Frame<Input>, events: &mut Vec<Event>) {
         let gun = &self.rules.ship.gun;
-        for &id in &self.noticed {
+        for &id in &self.scratch.noticed {
             let craft = &self.craft[id.index()];
             if !craft.is_firing || craft.reload > 0 {
                 continue;
@@ -86,35 +94,21 @@ impl World {
     /// Sweeps each bolt through the tick, and removes those that hit or are spent.
     pub(super) fn move_bolts(
         &mut self,
-        is_noticed: impl Fn(Vec3) -> bool,
+        is_noticed: impl Fn(Vec3) -> bool + Sync,
         events: &mut Vec<Event>,
     ) {
-        let ship = &self.rules.ship;
-        let reach = ship.gun.speed_m_per_s * DT / 2.0 + ship.radius_m + self.grid_slack();
-        let life_ticks = ship.gun.life_ticks();
+        let mut strikes = std::mem::take(&mut self.scratch.strikes);
+        strikes.resize(self.bolts.len(), None);
+        threads::for_each(&mut strikes, |(index, strike)| {
+            *strike = self.sweep(&self.bolts[index], &is_noticed)
+        });
+        let gun = &self.rules.ship.gun;
+        let (life_ticks, mut outcomes) = (gun.life_ticks(), strikes.iter());
         self.bolts.retain(|bolt| {
-            let Some(age) = self.tick.since(bolt.born).checked_sub(1) else {
-                return true;
+            let Some(&Some(Strike { victim, offset, .. })) = outcomes.next() else {
+                return self.tick.since(bolt.born) < life_ticks;
             };
-            let from = bolt.position(age as f32 * DT);
-            let mut first: Option<(f32, Vec3, CraftId)> = None;
-            if is_noticed(from) {
-                self.grid
-                    .near(from + bolt.velocity * (DT / 2.0), reach, |id| {
-                        if id != bolt.shooter
-                            && let Some((share, offset)) =
-                                bolt.strike(from, &self.craft[id.index()].flight, ship.radius_m)
-                            && first
-                                .is_none_or(|(earliest, _, other)| (share, id) < (earliest, other))
-                        {
-                            first = Some((share, offset, id));
-                        }
-                    });
-            }
-            let Some((_, offset, victim)) = first else {
-                return age + 1 < life_ticks;
-            };
-            let shielded = self.craft[victim.index()].take_damage(ship.gun.damage, bolt.shooter);
+            let shielded = self.craft[victim.index()].take_damage(gun.damage, bolt.shooter);
             let what = Happening::Hit {
                 victim,
                 offset,
@@ -128,5 +122,32 @@ impl World {
             });
             false
         });
+        self.scratch.strikes = strikes;
+    }
+
+    /// The first craft that a bolt meets on this tick.
+    #[inline]
+    fn sweep(&self, bolt: &Bolt, is_noticed: impl Fn(Vec3) -> bool) -> Option<Strike> {
+        let age = self.tick.since(bolt.born).checked_sub(1)?;
+        let from = Some(bolt.position(age as f32 * DT)).filter(|&from| is_noticed(from))?;
+        let ship = &self.rules.ship;
+        let reach = ship.gun.speed_m_per_s * DT / 2.0 + ship.radius_m + self.grid_slack();
+        let mut first: Option<Strike> = None;
+        self.scratch
+            .grid
+            .near(from + bolt.velocity * (DT / 2.0), reach, |victim| {
+                if victim != bolt.shooter
+                    && let Some((share, offset)) =
+                        bolt.strike(from, &self.craft[victim.index()].flight, ship.radius_m)
+                    && first.is_none_or(|first| (share, victim) < (first.share, first.victim))
+                {
+                    first = Some(Strike {
+                        victim,
+                        share,
+                        offset,
+                    });
+                }
+            });
+        first
     }
 }

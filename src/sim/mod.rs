@@ -22,6 +22,7 @@ mod state;
 mod targeting;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod world;
 
 pub use ai::{Pursuit, pursue};

@@ -56,8 +56,7 @@ impl World {
             craft,
             bolts,
             seats,
-            noticed: _,
-            grid: _,
+            scratch: _,
         } = self;
         let walk = &mut Walk {
             visitor,

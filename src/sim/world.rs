@@ -2,7 +2,9 @@
 
 use super::dice::Dice;
 use super::grid::Grid;
+use super::guns::Strike;
 use super::rules::ticks;
+use super::threads;
 use super::{Bolt, Craft, CraftId, DT, Event, Happening, Input, Rules, Seat, Status};
 use crate::frame::{Frame, Scope, SeatId, Tick};
 use glam::Vec3;
@@ -18,9 +20,19 @@ pub struct World {
     pub(super) craft: Vec<Craft>,
     pub(super) bolts: Vec<Bolt>,
     pub(super) seats: Vec<Seat>,
-    /// The flying craft that this step treats exactly, as a list and by place. Not state.
-    pub(super) noticed: Vec<CraftId>,
-    pub(super) grid: Grid,
+    pub(super) scratch: Scratch,
+}
+
+/// Rebuilt on every step, so it is not state. It is kept only to spare allocating it again.
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// The flying craft that this step treats exactly, as a list and by place.
+    pub noticed: Vec<CraftId>,
+    pub grid: Grid,
+    /// The AI craft whose turn it is to think, as they will be once they have.
+    pub thinkers: Vec<(CraftId, Craft)>,
+    /// What each bolt strikes on this tick.
+    pub strikes: Vec<Option<Strike>>,
 }
 
 impl Clone for World {
@@ -60,8 +72,7 @@ impl World {
             craft: Vec::new(),
             bolts: Vec::new(),
             seats: Vec::new(),
-            noticed: Vec::new(),
-            grid: Grid::default(),
+            scratch: Scratch::default(),
         }
     }
 
@@ -138,14 +149,14 @@ impl World {
         };
         let centre = pilot.map(|craft| craft.flight.position);
         let target = pilot.and_then(|craft| craft.target);
-        self.noticed.clear();
-        self.grid.clear(self.craft.len());
+        self.scratch.noticed.clear();
+        self.scratch.grid.clear(self.craft.len());
         for (id, craft) in CraftId::all().zip(&self.craft) {
             if craft.is_flying()
                 && (is_noticed(centre, craft.flight.position) || target == Some(id))
             {
-                self.noticed.push(id);
-                self.grid.insert(id, craft.flight.position);
+                self.scratch.noticed.push(id);
+                self.scratch.grid.insert(id, craft.flight.position);
             }
         }
         centre
@@ -162,22 +173,18 @@ impl World {
                 }
             }
         }
-        let arena_radius = self.arena_radius();
-        for index in 0..self.noticed.len() {
-            let id = self.noticed[index];
-            if self.craft[id.index()]
+        self.think(|craft| {
+            craft
                 .seat
                 .is_none_or(|seat| frame.control(seat).input().is_none())
-            {
-                self.think(id, arena_radius);
-            }
-        }
+        });
     }
 
     fn fly(&mut self) {
         let (edge, arena_radius) = (self.edge(), self.arena_radius());
         let Rules { ship, seed, .. } = &*self.rules;
-        for (id, craft) in CraftId::all().zip(&mut self.craft) {
+        threads::for_each(&mut self.craft, |(index, craft)| {
+            let id = CraftId(index as u16);
             match craft.status {
                 Status::Flying => {
                     craft.flight = craft.flight.advanced(craft.axes.stick(), ship, edge);
@@ -192,7 +199,7 @@ impl World {
                 }
                 Status::Gone => {}
             }
-        }
+        });
     }
 
     pub(super) fn spawn(&mut self, id: CraftId) {
@@ -206,7 +213,7 @@ impl World {
 
     /// A guess may be wrong, so only a full step does this, and no kill is ever taken back.
     fn destroy(&mut self, events: &mut Vec<Event>) {
-        for &id in &self.noticed {
+        for &id in &self.scratch.noticed {
             let craft = &mut self.craft[id.index()];
             if craft.hull > 0.0 {
                 continue;

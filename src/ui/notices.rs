@@ -26,11 +26,7 @@ fn notice(title: &'static str, detail: impl Into<String>, colour: Color32) -> No
 fn most_urgent(screen: &Screen) -> Option<Notice> {
     let instruments = screen.scene.instruments.as_ref();
     Some(match *screen.status {
-        Status::Ended(ref why) => notice(
-            "Out of the match",
-            format!("{}.\nEscape closes the window.", capitalised(why)),
-            RED,
-        ),
+        Status::Ended(ref why) => notice("Out of the match", format!("{}.", capitalised(why)), RED),
         _ if screen.switches.is_leaving => notice(
             "Leave the match?",
             "Escape leaves. Any other key or a click flies on.",
@@ -43,7 +39,11 @@ fn most_urgent(screen: &Screen) -> Option<Notice> {
         },
         Status::CatchingUp(share) => Notice {
             progress: Some(share),
-            ..notice("Catching up", "The autopilot has your craft.", BRIGHT)
+            ..notice(
+                "Catching up",
+                "The autopilot flies your craft until the link is ready.",
+                BRIGHT,
+            )
         },
         Status::LinkLost {
             silent_seconds,
@@ -120,9 +120,14 @@ pub fn paint(canvas: &Canvas, screen: &Screen) {
     let detail = canvas
         .painter
         .layout(detail, FontId::proportional(13.5), DIM, WIDTH);
+    let detail_height = if detail.is_empty() {
+        0.0
+    } else {
+        detail.size().y
+    };
     let size = vec2(
         detail.size().x.max(240.0),
-        30.0 + detail.size().y + progress.map_or(0.0, |_| 12.0),
+        30.0 + detail_height + progress.map_or(0.0, |_| 12.0),
     );
     let panel = canvas.panel(Align2::CENTER_TOP, vec2(0.0, 90.0), size);
     canvas.text(

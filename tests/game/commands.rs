@@ -25,6 +25,19 @@ fn simulate_repeats_by_seed_and_fills_the_battle() {
 }
 
 #[test]
+fn threads_change_no_result() {
+    let [one, three] = [1, 3].map(|threads| {
+        Program::start(&format!(
+            "simulate melee --craft 4000 --ticks 420 --threads {threads}"
+        ))
+        .succeed()
+        .report
+    });
+    assert_eq!(one["checksums"], three["checksums"]);
+    assert!(one["kills"].as_u64() > Some(0) && one["checksums"]["420"].is_string());
+}
+
+#[test]
 fn the_lab_prints_a_table_and_writes_a_report_and_a_plot() {
     let lab = Program::start("lab melee --pilots 3 --link modem,lan --stick synthetic --seconds 40 --join-at 1:10 --blackout 2:15:8 --plot plot.svg").succeed();
     assert_pilots_agree(&lab.report, &lab.report, 25);

@@ -160,7 +160,7 @@ fn two_windows_fly_one_match_over_a_modem() {
     window.assert_toggles("F4", &(0.3..0.5, 0.02..0.06), GREEN);
     window.assert_toggles("F5", &(0.84..1.0, 0.92..0.97), AMBER);
     window.assert_toggles("F6", &(0.84..1.0, 0.92..0.97), AMBER);
-    window.assert_toggles("F8", &(0.5..0.73, 0.8..0.89), [153, 110, 36]);
+    window.assert_toggles("F8", &(0.25..0.75, 0.8..0.98), [255, 122, 227]);
     window.assert_toggles("F9", &(0.0..0.05, 0.72..0.85), AMBER);
     window.keys("key F2 key v key Tab key Tab key F7");
 

@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 
 /// The share of ticks that may be late with a packet every tick. It is more where packets are
 /// rarer, as it then costs more to outwait a lost one. Each late tick is a small correction of the pilot's own view.
-const LATE_SHARE: f64 = 0.0005;
+const LATE_SHARE: f64 = 0.00042;
 /// Short enough that a clock 0.5% off drifts only a few milliseconds within it.
 const TYPICAL_SECONDS: f64 = 1.5;
 /// Long enough to hold several of a bad radio's stalls.
@@ -59,7 +59,7 @@ impl Lead {
     pub fn due(&self, now: f64) -> Option<Tick> {
         // The microsecond absorbs the rounding of a deadline.
         self.origin
-            .map(|origin| Tick(((now - origin + 1e-6) / TICK_SECONDS) as u64))
+            .map(|origin| Tick(((now - origin + 1e-6) / TICK_SECONDS).min(1e18) as u64))
     }
 
     /// When `tick` is due.

@@ -90,11 +90,14 @@ impl Connection {
             has_skipped: false,
             is_repairing: false,
             gauge: Gauge::default(),
-            pacer: Pacer::new(if role == Role::Host {
-                HOST_LOAD
-            } else {
-                CLIENT_LOAD
-            }),
+            pacer: Pacer::new(
+                now,
+                if role == Role::Host {
+                    HOST_LOAD
+                } else {
+                    CLIENT_LOAD
+                },
+            ),
             heard_at: now,
             answered_at: now,
             packets_heard: 0,

@@ -30,8 +30,10 @@ const WINDOW_SECONDS: f64 = 2.0;
 const LEVEL_SECONDS: f64 = 2.5;
 /// A line a third too slow has built a queue that cannot be missed within this long.
 const CLEAR_SECONDS: f64 = 0.4;
-/// A modem that has shown no queue is most likely just what it seems.
-const UNCUT_PATIENCE_SECONDS: f64 = 60.0;
+/// A line that carries what a modem does is most likely just that, so more is rarely tried for.
+const MODEM_PATIENCE_SECONDS: f64 = 80.0;
+/// A cut may have been caused by something that soon passes.
+const CUT_PATIENCE_SECONDS: f64 = 3.0;
 /// A line that gets better is noticed within this long.
 const PATIENCE_SECONDS_MAX: f64 = 240.0;
 
@@ -79,7 +81,7 @@ pub struct Pacer {
 }
 
 impl Pacer {
-    pub fn new(load: f64) -> Self {
+    pub fn new(now: f64, load: f64) -> Self {
         Pacer {
             load,
             rate: MODEM_RATE,
@@ -93,8 +95,8 @@ impl Pacer {
             window: VecDeque::new(),
             cut_felt_from: f64::NEG_INFINITY,
             episode: None,
-            calm_until: 0.0,
-            patience: 3.0,
+            calm_until: now + MODEM_PATIENCE_SECONDS,
+            patience: MODEM_PATIENCE_SECONDS,
         }
     }
 
@@ -179,7 +181,7 @@ impl Pacer {
     pub fn learn(&mut self, now: f64, sample: Sample, gauge: &mut Gauge) {
         let tolerated = QUEUE_SECONDS_MAX + gauge.spread() / 2.0;
         if sample.new_route {
-            self.start_over(self.rate);
+            self.start_over(now, self.rate);
         }
         if sample.sent_at < self.cut_felt_from {
             return;
@@ -237,12 +239,7 @@ impl Pacer {
         let growth_per_second = match self.appetite {
             Appetite::Hungry if !was_cut && self.rate > 2.0 * MODEM_RATE => 2.0,
             Appetite::Hungry if now > self.cut_felt_from + 2.0 => 0.06,
-            Appetite::Peckish
-                if now > self.calm_until
-                    && (was_cut || now > self.calm_until + UNCUT_PATIENCE_SECONDS) =>
-            {
-                0.03
-            }
+            Appetite::Peckish if now > self.calm_until => 0.03,
             _ => 0.0,
         };
         self.daring = (self.daring * (1.0 + growth_per_second * elapsed)).min(8.0);
@@ -259,7 +256,7 @@ impl Pacer {
             // The route is longer than it was, or someone else keeps the line full.
             let rate_before = episode.rate_before;
             gauge.rebase();
-            return self.start_over(rate_before);
+            return self.start_over(now, rate_before);
         }
         // While packets queue the line is never idle, so what it delivers is all that it can.
         let queued = self
@@ -280,16 +277,20 @@ impl Pacer {
         let rate = (bytes / seconds).max(0.5 * offered.min(self.rate));
         let is_growing =
             seconds - (sent_at - first.sent_at) > QUEUE_SECONDS_MAX / 2.0 + gauge.spread() / 2.0;
+        let is_surely_less = bytes / (seconds - gauge.spread() / 2.0) < 0.9 * self.rate;
         let rate = match self.daring * self.load > 1.0 {
             // Overreaching explains the queue well enough, unless far less is being delivered.
-            true if rate > 0.85 * self.rate => self.rate,
-            _ if is_growing => rate * 0.96,
+            true if !is_surely_less => self.rate,
+            _ if is_growing && is_surely_less => rate * 0.96,
             // A level queue is left from a burst, unless it keeps coming back.
             _ if now - self.cut_felt_from < 2.0 * WINDOW_SECONDS => {
-                rate.max(offered) * 0.95 / self.load
+                rate.max(offered) * 0.96 / self.load
             }
             _ => self.rate,
         };
+        if rate < 0.8 * self.rate {
+            self.patience = CUT_PATIENCE_SECONDS;
+        }
         self.rate = rate.clamp(RATE_MIN.max(self.rate.min(MODEM_RATE) / 3.0), self.rate);
         self.give_up_daring(now);
         // The queue has gone on growing while the news of it travelled.
@@ -309,10 +310,10 @@ impl Pacer {
     }
 
     /// Forgets what was learnt on another route.
-    fn start_over(&mut self, rate_before: f64) {
+    fn start_over(&mut self, now: f64, rate_before: f64) {
         *self = Pacer {
             rate: rate_before.min(MODEM_RATE),
-            ..Pacer::new(self.load)
+            ..Pacer::new(now, self.load)
         };
     }
 }

@@ -9,10 +9,10 @@ use std::ops::Range;
 
 /// Small, because a packet of frames can be a dozen bytes and a loss spoils whole symbols.
 pub const SYMBOL_BYTES: usize = 4;
-/// A second of the fullest modem. Older losses are sent again plainly.
-pub const REPAIR_WINDOW_BYTES: u64 = 2048;
+/// Two seconds of the fullest modem. Older losses are sent again plainly.
+pub const REPAIR_WINDOW_BYTES: u64 = 4096;
 /// Solving is cubic in the symbols lost, so past this it is left to plain resending.
-const UNKNOWNS_MAX: usize = 192;
+const UNKNOWNS_MAX: usize = 256;
 
 type Symbol = [u8; SYMBOL_BYTES];
 

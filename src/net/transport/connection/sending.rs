@@ -30,6 +30,7 @@ const GAP_SHARE: f64 = 0.003;
 const CROWDED_GAP_SECONDS: f64 = 0.1;
 /// A line that never settles is flown on all the same, after this long.
 const SOUNDING_SECONDS_MAX: f64 = 8.0;
+const STALL_SECONDS: f64 = 0.7;
 const WARM_UP_SECONDS: f64 = 1.0;
 /// Below this loss, two packets in a row are hardly ever lost.
 const RARE_LOSS: f64 = 0.04;
@@ -87,6 +88,13 @@ impl Connection {
         self.streams[Lane::Frames as usize].outgoing.ready() as f64 > 0.25 * self.pacer.rate()
     }
 
+    /// Whether the peer has lacked the same frame for much longer than a round trip.
+    fn is_stalled(&self) -> bool {
+        let unsettled = self.streams[Lane::Frames as usize].outgoing.unsettled();
+        (unsettled.end - unsettled.start) as f64
+            > self.frame_rate * (self.gauge.round_trip() + STALL_SECONDS)
+    }
+
     /// The time between packets while there is news every tick.
     pub fn interval(&self) -> f64 {
         let ticks = match self.role {
@@ -98,6 +106,8 @@ impl Connection {
                 4_f64.powf((1.0 - (self.sent_at - self.born_at) / WARM_UP_SECONDS).clamp(0.0, 1.0))
             }
             Role::Host if self.pacer.rate() > FAST_RATE / 2.0 => 2.0,
+            // The peer cannot use new frames until a gap is mended, and fewer packets mend more.
+            Role::Host if self.is_stalled() => 8.0,
             // On a lossy line each packet lost is a wait for the next, so they go more often,
             // unless repair needs the bytes that their wrapping would take.
             Role::Host if self.is_lossy() && self.frame_rate < self.pacer.rate() / 6.0 => 3.0,
