@@ -1,6 +1,7 @@
 //! What a host and a client say to each other over a connection, beside the frames.
 
 use super::coding::FrameCodec;
+use super::limits::BULK_BYTES_MAX;
 use super::transport::Connection;
 use super::{Input, wire};
 use crate::frame::{SeatId, Tick};
@@ -56,6 +57,19 @@ pub struct Snapshot<I: Input> {
     pub world: Vec<u8>,
     /// Absent in the repair of a desync, through which the frames keep flowing.
     pub start: Option<Start<I>>,
+}
+
+impl<I: Input> Snapshot<I> {
+    /// Deflated, which leaves a packed world as it is and takes a third off the coder's state.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        miniz_oxide::deflate::compress_to_vec(&wire::encode(self), 6)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        wire::decode(
+            &miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, BULK_BYTES_MAX).ok()?,
+        )
+    }
 }
 
 /// How to read the frames that follow a snapshot.

@@ -1,6 +1,6 @@
 //! Runs clients, each with sockets of its own, by the real clock.
 
-use super::{BATCH, BUFFER_BYTES, Clock, LINGER, PORT};
+use super::{BATCH, Clock, PORT};
 use crate::net::link::Linked;
 use crate::net::{Cockpit, Simulation};
 use futures_util::future::{select_all, try_join_all};
@@ -11,6 +11,11 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 use tokio::io::Interest;
 use tokio::net::UdpSocket;
+
+/// On leaving, this long is given to farewells that are still crossing an emulated link.
+const LINGER: Duration = Duration::from_secs(2);
+/// Larger than any datagram of ours, so that an oversized one shows as such.
+const BUFFER_BYTES: usize = 2048;
 
 /// Every address of a name or a number, which may have a port after it.
 pub fn resolve(address: &str) -> io::Result<Vec<SocketAddr>> {

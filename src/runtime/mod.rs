@@ -4,21 +4,19 @@
 mod calling;
 mod home;
 mod hosting;
+mod listener;
 
 pub use calling::{call, resolve};
 pub use home::Home;
-pub use hosting::{host, listen};
+pub use hosting::host;
+pub use listener::listen;
 
 use std::time::{Duration, Instant};
 
 /// The port used when none is named.
 pub const PORT: u16 = 28_800;
-/// On leaving, this long is given to farewells that are still crossing an emulated link.
-const LINGER: Duration = Duration::from_secs(2);
 /// Datagrams taken in before the clock is looked at again, so that a flood cannot stop it.
 const BATCH: usize = 256;
-/// Larger than any datagram of ours, so that an oversized one shows as such.
-const BUFFER_BYTES: usize = 2048;
 
 /// Monotonic time since the match began here. Copies tell the same time on any thread.
 #[derive(Clone, Copy)]

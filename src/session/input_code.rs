@@ -1,4 +1,4 @@
-//! How a pilot's input is coded: about 25 bytes a second for a real hand, with nothing lost.
+//! How a pilot's input is coded: about 30 bytes a second for a real hand, with nothing lost.
 //!
 //! Each axis answers a few questions in turn. Did it move? Back to somewhere it has rested? Which
 //! way, and how far? The odds of each answer are learnt during the match from what that axis has

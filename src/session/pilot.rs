@@ -4,6 +4,7 @@ use super::event_log::EventLog;
 use super::held_replay::{HeldReplay, ReplayTrap};
 use super::lockstep::Lockstep;
 use crate::frame::{Frame, Tick};
+use crate::net::limits::HORIZON_TICKS_MAX;
 use crate::net::{Cockpit, Desync, Worlds};
 use crate::sim::{Event, Input, LAG_TICKS_MAX, Logged, Press, Stick, World};
 use std::time::{Duration, Instant};
@@ -137,6 +138,13 @@ impl<H: Hands> Cockpit<World> for Pilot<H> {
     }
 
     fn confirmed(&mut self, worlds: &Worlds<World>, frame: &Frame<Input>, events: &[Event]) {
+        if self.present.since(frame.tick) > 2 * HORIZON_TICKS_MAX {
+            // Time has gone back, so the host has been started again with another match.
+            self.present = frame.tick;
+            self.log
+                .iter_mut()
+                .for_each(|log| *log = EventLog::default());
+        }
         if let Some(log) = &mut self.log {
             log.confirm(events, self.present);
         }

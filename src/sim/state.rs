@@ -237,13 +237,17 @@ impl<V: Visitor> Walk<'_, V> {
         trail.marks = [(start, flight), (self.tick, craft.flight)];
         trail.upsets = (craft.lives, craft.bumps);
         self.byte("usual_lag", &mut trail.usual_lag, 0);
-        let mut later = craft.axes;
+        let (mut later, mut latest) = (craft.axes, craft.axes);
         for tick in (start.0..=self.tick.0).rev().map(Tick) {
-            later = self.axes(
-                ["trail_pitch", "trail_yaw", "trail_roll", "trail_throttle"],
-                trail.axes(tick),
-                later,
-            );
+            // A moving axis tends to move on and a resting one to rest, so each has its own name.
+            let names = std::array::from_fn(|n| {
+                if later.levels()[n] == latest.levels()[n] {
+                    "resting_axis"
+                } else {
+                    "moving_axis"
+                }
+            });
+            (later, latest) = (self.axes(names, trail.axes(tick), later), later);
             trail.set_axes(tick, later);
         }
     }

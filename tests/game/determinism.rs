@@ -49,7 +49,17 @@ fn frames(ticks: u64) -> impl Iterator<Item = Frame<Input>> {
 }
 
 fn run(mut world: World, ticks: u64) -> World {
-    frames(ticks).for_each(|frame| world.step(&frame, Scope::Full, &mut Vec::new()));
+    let start = world.tick();
+    for frame in frames(ticks) {
+        world.step(
+            &Frame {
+                tick: start + frame.tick.0,
+                ..frame
+            },
+            Scope::Full,
+            &mut Vec::new(),
+        );
+    }
     world
 }
 
@@ -118,19 +128,8 @@ fn a_damaged_snapshot_is_refused_or_makes_a_world_that_runs() {
     for _ in 0..300 {
         let mut damaged = snapshot.clone();
         damaged[random.usize(..snapshot.len())] ^= random.u8(1..);
-        if let Ok(mut world) = World::restore(&damaged) {
-            let start = world.tick();
-            frames(120).for_each(|frame| {
-                world.step(
-                    &Frame {
-                        tick: start + frame.tick.0,
-                        ..frame
-                    },
-                    Scope::Full,
-                    &mut Vec::new(),
-                )
-            });
-            assert_eq!(world.tick(), start + 120);
+        if let Ok(world) = World::restore(&damaged) {
+            assert_eq!(world.tick() + 120, run(world, 120).tick());
         }
     }
 }
@@ -153,17 +152,7 @@ fn any_numbers_at_all_make_a_world_that_runs() {
     for seed in 0..200 {
         let mut world = run(world(12), 120);
         world.visit(&mut Scramble(fastrand::Rng::with_seed(seed)));
-        let start = world.tick();
-        frames(180).for_each(|frame| {
-            world.step(
-                &Frame {
-                    tick: start + frame.tick.0,
-                    ..frame
-                },
-                Scope::Full,
-                &mut Vec::new(),
-            )
-        });
+        let world = run(world, 180);
         assert!(
             world
                 .all_craft()

@@ -59,7 +59,7 @@ fn simulate(seed: u64) {
             0.0
         };
         let outage = field.now..field.now + seconds(length);
-        match random.u8(..9) {
+        match random.u8(..10) {
             0 => field.linked(pilot).black_out(outage),
             1 => field.linked(pilot).outages_up.push(outage),
             2 => field.linked(pilot).outages_down.push(outage),
@@ -80,6 +80,12 @@ fn simulate(seed: u64) {
                 present[victim] = join(&mut field, random, key);
             }
             7 if present.len() > 1 => field.linked(present.swap_remove(victim).0).client.leave(),
+            8 => {
+                // Its machine sleeps, and its clock with it.
+                field.linked(pilot).black_out(outage);
+                field.linked(pilot).slept += seconds(length);
+                field.run(length);
+            }
             _ => present.push(join(&mut field, random, Identity::generate())),
         }
     }

@@ -8,11 +8,13 @@ use lightlag::net::{Ending, Farewell, HostEvent, Identity, Phase, Simulation};
 
 /// A world whose snapshot takes about `bytes`.
 fn cluttered(bytes: usize) -> Tag {
-    let mut world = Tag::default();
+    let (mut world, mut random) = (Tag::default(), fastrand::Rng::with_seed(1));
     world.runners.insert(
         200,
         Runner {
-            name: "x".repeat(bytes),
+            name: std::iter::repeat_with(|| random.char('!'..='~'))
+                .take(bytes * 6 / 5)
+                .collect(),
             ..Runner::default()
         },
     );
@@ -203,4 +205,32 @@ fn a_match_resumes_after_its_whole_machine_has_slept() {
     );
     field.run(8.0);
     (0..2).for_each(|pilot| field.assert_in_step(pilot));
+}
+
+#[test]
+fn a_pilot_whose_clock_stopped_in_its_sleep_gets_control_back() {
+    for (link, length) in [
+        (Profile::LAN, 1.5),
+        (Profile::MODEM, 5.0),
+        (Profile::MODEM_BAD, 60.0),
+    ] {
+        let mut field = Field::new(&[link]);
+        field.run(10.0);
+        field.black_out(0, length);
+        field.linked(0).slept += seconds(length);
+        field.run(length + 8.0);
+        field.assert_in_step(0);
+        let late_ticks = field.tally(0).late_ticks;
+        field.run(5.0);
+        assert!(field.tally(0).late_ticks < late_ticks + 10, "{link}");
+    }
+}
+
+#[test]
+fn a_pilot_whose_link_suddenly_takes_seconds_gets_control_back() {
+    let mut field = Field::new(&[Profile::BROADBAND]);
+    field.run(10.0);
+    field.linked(0).set_profile("rtt=2.3s".parse().unwrap());
+    field.run(30.0);
+    field.assert_in_step(0);
 }

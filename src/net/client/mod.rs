@@ -1,8 +1,10 @@
 //! The client: it reaches a host, keeps both worlds, and sends one pilot's input.
 
 mod audit;
+mod cushion;
 mod lead;
 mod line;
+mod recent;
 mod seat;
 mod status;
 mod worlds;
@@ -209,7 +211,8 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
         let Some(connection) = self.line.connection_mut() else {
             return Ok(());
         };
-        if connection.silence(now) >= OUTAGE_SECONDS && self.tally.join.is_some() {
+        let was_out = connection.silence(now) >= OUTAGE_SECONDS || !connection.has_skipped();
+        if was_out && self.tally.join.is_some() {
             self.recovering_since.get_or_insert(now);
         }
         let lost_before = connection.packets_missed();
@@ -226,9 +229,13 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
                 (Note::Inputs { .. }, _) => return Err(Malformed.into()),
                 (Note::Clock { sealed }, None) => self.lead.sight_host(now, sealed, connection),
                 (Note::Clock { sealed }, Some(seat)) => {
-                    // The host hears no input, and this clock is nowhere near its own.
-                    let due = self.lead.due(now).unwrap_or(sealed);
-                    seat.is_flying = due > sealed && due.since(sealed) < HORIZON_TICKS_MAX;
+                    // The host hears no input. If this clock is nowhere near its own, as after a
+                    // sleep, that is why.
+                    let lead = self.lead.due(now).map_or(0, |due| due.since(sealed));
+                    if !(1..HORIZON_TICKS_MAX).contains(&lead) {
+                        seat.is_flying = false;
+                        self.lead.sight_host(now, sealed, connection);
+                    }
                 }
                 (Note::Margin { heard, margin_ms }, Some(seat)) => {
                     let heard = heard.near(seat.worlds.predicted().tick());
@@ -266,59 +273,67 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
         self.outbox.extend(self.line.poll(now)?);
         self.take_transfers()?;
         self.keep_time(now);
-        let Some(connection) = self.line.connection_mut() else {
-            self.seat.iter_mut().for_each(|seat| seat.is_flying = false);
-            return Ok(());
-        };
-        // Before the first flight the line is sounded, by sending as fast as input will go.
-        let has_joined = self.tally.join.is_some();
-        if let Some(seat) = self.seat.as_mut().filter(|_| connection.has_skipped()) {
-            seat.confirm(connection, &mut self.cockpit, &mut self.tally)?;
-            if let Some(Note::Newest { first, coded }) = self.newest.take() {
-                seat.take_newest(first, &coded, &mut self.tally);
-            }
-            if seat.is_flying
-                && let Some(ticks) = seat.worlds.replay(&mut self.cockpit)
-            {
-                self.tally.replay_ticks = ticks;
-            }
-            let usual_horizon = self.lead.usual_horizon_ticks(connection);
-            if is_tick && (has_joined || connection.is_sounded(now)) {
-                seat.fly(
-                    now,
-                    &mut self.lead,
-                    usual_horizon,
-                    &mut self.cockpit,
-                    &mut self.tally,
-                );
-            }
-            if seat.is_flying && seat.worlds.horizon() <= usual_horizon {
-                self.tally.join.get_or_insert(now - self.born_at);
-                let recovery = self
-                    .recovering_since
-                    .take()
-                    .map_or(0.0, |since| now - since);
-                self.tally.recovery = self.tally.recovery.max(recovery);
-            }
-        }
-        let flying = self.seat.as_ref().filter(|seat| seat.is_flying);
-        if is_tick
-            && connection.is_due(
-                now,
-                flying.is_some() || !has_joined && !connection.is_sounded(now),
-            )
-        {
-            let note = flying
-                .and_then(|seat| seat.inputs_note(self.lead.cushion() + connection.packet_gap()));
-            let packet = connection.write(
-                now,
-                &Vec::from_iter(note.as_ref().map(wire::encode)),
-                None,
-                true,
-            );
-            self.outbox.push_back(self.line.address(now, packet));
+        self.step_worlds(now, is_tick)?;
+        if is_tick {
+            self.speak(now);
         }
         Ok(())
+    }
+
+    /// Confirms what has arrived, replays, and flies the ticks that are due.
+    fn step_worlds(&mut self, now: f64, is_tick: bool) -> Result<(), Malformed> {
+        let Some(seat) = &mut self.seat else {
+            return Ok(());
+        };
+        // After dialing again, the old worlds are only a picture until a snapshot replaces them.
+        let Some(connection) = self
+            .line
+            .connection_mut()
+            .filter(|connection| connection.has_skipped())
+        else {
+            seat.is_flying = false;
+            return Ok(());
+        };
+        let (cockpit, tally) = (&mut self.cockpit, &mut self.tally);
+        seat.confirm(connection, cockpit, tally)?;
+        if let Some(Note::Newest { first, coded }) = self.newest.take() {
+            seat.take_newest(first, &coded, tally);
+        }
+        if seat.is_flying
+            && let Some(ticks) = seat.worlds.replay(cockpit)
+        {
+            tally.replay_ticks = ticks;
+        }
+        let usual_horizon = self.lead.usual_horizon_ticks(connection);
+        if is_tick && (tally.join.is_some() || connection.is_sounded(now)) {
+            seat.fly(now, &mut self.lead, usual_horizon, cockpit, tally);
+        }
+        if seat.is_flying && seat.worlds.horizon() <= usual_horizon {
+            tally.join.get_or_insert(now - self.born_at);
+            let recovery = self
+                .recovering_since
+                .take()
+                .map_or(0.0, |since| now - since);
+            tally.recovery = tally.recovery.max(recovery);
+        }
+        Ok(())
+    }
+
+    /// Sends a packet, if one is due.
+    fn speak(&mut self, now: f64) {
+        let Some(connection) = self.line.connection_mut() else {
+            return;
+        };
+        let flying = self.seat.as_ref().filter(|seat| seat.is_flying);
+        // Before the first flight the line is sounded, by sending as fast as input will go.
+        let is_sounding = self.tally.join.is_none() && !connection.is_sounded(now);
+        if connection.is_due(now, flying.is_some() || is_sounding) {
+            let note =
+                flying.and_then(|seat| seat.inputs_note(self.lead.useful_seconds(connection)));
+            let packet =
+                connection.write(now, note.as_ref().map(wire::encode).as_deref(), None, true);
+            self.outbox.push_back(self.line.address(now, packet));
+        }
     }
 
     /// Counts the time since the last update as frozen if the predicted world could not use it.
@@ -346,7 +361,7 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
             self.cockpit.message(bytes);
         }
         while let Some(transfer) = connection.take_bulk()? {
-            let snapshot: Snapshot<S::Input> = wire::decode(&transfer).ok_or(Malformed)?;
+            let snapshot = Snapshot::from_bytes(&transfer).ok_or(Malformed)?;
             let world = S::restore(&snapshot.world).map_err(Ending::BadSnapshot)?;
             self.tally.snapshots += 1;
             if let Some(start) = snapshot.start {
@@ -360,7 +375,7 @@ impl<S: Simulation, C: Cockpit<S>> Client<S, C> {
     }
 
     fn end(&mut self, ending: Ending) {
-        let is_news = self.ending().is_none() && self.tally.join.is_some();
+        let is_news = self.line.connection().is_some() && self.tally.join.is_some();
         self.tally.disconnects += u64::from(is_news && !ending.is_orderly());
         self.outbox.extend(self.line.end(ending));
     }

@@ -96,7 +96,7 @@ impl<S: Simulation> History<S> {
             world: self.keys[0].snapshot(),
             start: Some(start),
         };
-        (wire::encode(&snapshot), &self.coded_since_key)
+        (snapshot.to_bytes(), &self.coded_since_key)
     }
 
     /// The transfer that repairs a desync: the world at that very tick if it is still here, since
@@ -107,10 +107,11 @@ impl<S: Simulation> History<S> {
             .iter()
             .find(|key| key.world.tick() == tick)
             .unwrap_or(&self.keys[0]);
-        wire::encode(&Snapshot::<S::Input> {
+        Snapshot::<S::Input> {
             world: key.snapshot(),
             start: None,
-        })
+        }
+        .to_bytes()
     }
 
     /// A note with the newest frames, readable without those before them.

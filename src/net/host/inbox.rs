@@ -39,8 +39,7 @@ impl<I: Input> Default for Inbox<I> {
 impl<I: Input> Inbox<I> {
     /// Takes the inputs of consecutive ticks up to `newest`. `now` is match time.
     pub fn receive(&mut self, now: f64, sealed: Tick, newest: Tick, inputs: &[I]) {
-        let is_stale = newest <= self.heard || sealed.since(newest) >= SILENCE_TICKS_MAX;
-        if is_stale || newest.since(sealed) > HORIZON_TICKS_MAX {
+        if newest <= self.heard || newest.since(sealed) > HORIZON_TICKS_MAX {
             return;
         }
         // After a silence the ticks in between say nothing about the pilot's lead.
@@ -52,6 +51,11 @@ impl<I: Input> Inbox<I> {
         let margin = awaited.seconds() - now;
         self.margin = Some(self.margin.map_or(margin, |least| least.min(margin)));
 
+        if sealed.since(newest) >= SILENCE_TICKS_MAX {
+            // Too late to fly by, but the margin tells the pilot's clock so.
+            self.heard = newest;
+            return;
+        }
         let first = newest + 1 - inputs.len() as u64;
         for (tick, &input) in (first.0..=newest.0).map(Tick).zip(inputs) {
             if tick <= self.heard {

@@ -166,7 +166,7 @@ impl<S: Simulation, R: Recorder<S>> Host<S, R> {
     fn serve_peers(&mut self, now: f64) {
         let mut departures = Vec::new();
         for (&address, peer) in &mut self.peers {
-            if peer.connection.silence(now) > SILENCE_SECONDS_MAX {
+            if peer.connection.unanswered(now) > SILENCE_SECONDS_MAX {
                 departures.push((address, None));
             } else if let Err(why) = peer.keep_up(now, &self.history) {
                 departures.push((address, Some(why)));

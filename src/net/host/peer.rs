@@ -11,6 +11,8 @@ use crate::net::{Simulation, wire};
 const NOTE_SECONDS: f64 = 0.16;
 /// A backlog of fewer seconds of frames than this is never worth a snapshot.
 const BACKLOG_SECONDS_MIN: usize = 4;
+/// Weighing a snapshot against the frames means making one, so it is done only this often.
+const WEIGH_SECONDS: f64 = 1.0;
 /// How often a pilot who is behind is checked for progress.
 const REVIEW_SECONDS: f64 = 8.0;
 /// After this many reviews without progress, or snapshots without catching up, it never will.
@@ -23,6 +25,7 @@ pub struct Peer {
     /// The frames are of no use until a snapshot has arrived.
     is_loading: bool,
     noted_at: f64,
+    weighed_at: f64,
     /// The time of the last review, and the bytes owed then.
     reviewed: (f64, usize),
     strikes: u8,
@@ -42,6 +45,7 @@ impl Peer {
             wants_repair: None,
             is_loading: true,
             noted_at,
+            weighed_at: now,
             reviewed: (now, 0),
             strikes: 0,
         };
@@ -67,7 +71,10 @@ impl Peer {
             let backlog = self.connection.frames_backlog();
             if let Some(tick) = self.wants_repair.take() {
                 self.connection.send_bulk(&history.repair(tick));
-            } else if backlog > BACKLOG_SECONDS_MIN * history.bytes_per_second() {
+            } else if backlog > BACKLOG_SECONDS_MIN * history.bytes_per_second()
+                && now - self.weighed_at > WEIGH_SECONDS
+            {
+                self.weighed_at = now;
                 let (snapshot, frames) = history.start(self.seat, 0);
                 if snapshot.len() + frames.len() < backlog {
                     self.strikes += 1;
@@ -125,9 +132,9 @@ impl Peer {
         if note.is_some() {
             self.noted_at = now;
         }
-        let notes = Vec::from_iter(note.as_ref().map(wire::encode));
+        let note = note.as_ref().map(wire::encode);
         let live = !self.is_loading && !connection.is_behind();
         let newest = (live && connection.may_have_gap()).then(|| history.newest_note());
-        Some(connection.write(now, &notes, newest, live))
+        Some(connection.write(now, note.as_deref(), newest, live))
     }
 }

@@ -33,6 +33,8 @@ pub struct Linked<S: Simulation, C> {
     pub outages_down: Vec<Range<Duration>>,
     /// How fast the client's clock runs. 1.005 is half a per cent fast.
     pub clock_rate: f64,
+    /// How long the client's clock has stood still, as it does while a laptop sleeps.
+    pub slept: Duration,
     up: Line,
     down: Line,
     /// Stops when the client ends.
@@ -52,6 +54,7 @@ impl<S: Simulation, C: Cockpit<S>> Linked<S, C> {
             outages_up: Vec::new(),
             outages_down: Vec::new(),
             clock_rate: 1.0,
+            slept: Duration::ZERO,
             up,
             down,
             updated_at: Duration::ZERO,
@@ -103,7 +106,7 @@ impl<S: Simulation, C: Cockpit<S>> Linked<S, C> {
     }
 
     pub fn update(&mut self, now: Duration) {
-        let own_time = now.mul_f64(self.clock_rate);
+        let own_time = now.saturating_sub(self.slept).mul_f64(self.clock_rate);
         while let Some(datagram) = pass(&mut self.down, &self.outages_down, now) {
             self.client.handle_datagram(own_time, &datagram);
         }
@@ -125,7 +128,8 @@ impl<S: Simulation, C: Cockpit<S>> Linked<S, C> {
 
     pub fn deadline(&self) -> Duration {
         // Rounded up, so that the client's own clock has surely reached its deadline.
-        let client = self.client.deadline().div_f64(self.clock_rate) + Duration::from_nanos(2);
+        let client =
+            self.client.deadline().div_f64(self.clock_rate) + self.slept + Duration::from_nanos(2);
         [self.up.deadline(), self.down.deadline()]
             .into_iter()
             .flatten()

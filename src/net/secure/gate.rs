@@ -80,7 +80,7 @@ impl Gate {
             return Some(repeated.welcome.clone());
         }
         if self.pending.len() >= HANDSHAKES_MAX {
-            return None;
+            self.make_room();
         }
         let mut noise = self.identity.responder(&self.version);
         read_step(&mut noise, hello)?;
@@ -104,6 +104,21 @@ impl Gate {
             key,
             greeting,
         })
+    }
+
+    /// Drops the oldest handshake of the machine that has most, so that none can keep others out.
+    fn make_room(&mut self) {
+        let all: Vec<_> = self
+            .pending
+            .iter()
+            .map(|(&from, pending)| (from, pending.since))
+            .collect();
+        let greediest = all
+            .chunk_by(|a, b| a.0.ip() == b.0.ip())
+            .max_by_key(|same| same.len());
+        let oldest = greediest.and_then(|same| same.iter().min_by(|a, b| a.1.total_cmp(&b.1)));
+        self.pending
+            .retain(|from, _| oldest.is_none_or(|(oldest, _)| from != oldest));
     }
 
     fn mac(&self, now: f64, from: SocketAddr) -> Blake2sMac<U16> {

@@ -1,6 +1,9 @@
 //! One end of a connection: it reads packets into streams and measures the path.
 
-mod sending;
+mod cadence;
+mod draft;
+mod protection;
+mod writing;
 
 use super::Malformed;
 use super::gauge::Gauge;
@@ -18,6 +21,7 @@ use std::collections::VecDeque;
 /// The share of the line that each end uses. Frames need every byte; input needs an empty queue.
 const HOST_LOAD: f64 = 0.975;
 const CLIENT_LOAD: f64 = 0.86;
+/// Repair mends most lost frames a few packets later, so they are given this long before a resend.
 const REPAIR_GRACE_SECONDS: f64 = 0.25;
 
 /// Frames and bulk transfers flow from host to client only. Messages and notes flow both ways.
@@ -40,7 +44,7 @@ struct Arrival {
 struct Stream {
     outgoing: Outgoing,
     incoming: Incoming,
-    /// When data last came. Acknowledgements go on for a while after, in case some are lost.
+    /// When data last came.
     data_at: Option<f64>,
 }
 
@@ -68,7 +72,6 @@ pub struct Connection {
     ack_owed: bool,
     reported_at: f64,
     sent_at: f64,
-    /// A running mean of the time between packets sent.
     packet_gap: f64,
     /// A running mean of the bytes a second that frames take.
     frame_rate: f64,
@@ -191,7 +194,6 @@ impl Connection {
         // Jitter can let a packet overtake those sent just before it.
         let overtaken_until = sample.sent_at - self.gauge.spread() - 0.001;
         for (lane, stream) in LANES.into_iter().zip(&mut self.streams) {
-            // Repair mends most lost frames a few packets later, so they are given that long.
             let is_repairing = lane == Lane::Frames && self.is_repairing;
             stream.outgoing.judge(
                 overtaken_until
@@ -213,13 +215,9 @@ impl Connection {
         self.pacer.rate()
     }
 
-    /// Whether the search for the link's rate may have delayed what was sent at `time`.
-    pub fn was_meddling(&self, time: f64) -> bool {
-        !self.is_fast() && self.pacer.was_meddling(time)
-    }
-
-    pub fn packet_gap(&self) -> f64 {
-        self.packet_gap
+    /// For how long the peer has shown no sign of hearing us.
+    pub fn unanswered(&self, now: f64) -> f64 {
+        now - self.answered_at
     }
 
     pub fn silence(&self, now: f64) -> f64 {
@@ -245,7 +243,7 @@ impl Connection {
     }
 
     pub fn frames_backlog(&self) -> usize {
-        self.streams[Lane::Frames as usize].outgoing.backlog()
+        self.frames_out().backlog()
     }
 
     /// The frames that have arrived in order and are still unread.
@@ -301,6 +299,10 @@ impl Connection {
 
     pub fn bulk_progress(&self) -> Option<f32> {
         self.bulk.progress()
+    }
+
+    fn frames_out(&self) -> &Outgoing {
+        &self.streams[Lane::Frames as usize].outgoing
     }
 
     fn outgoing(&mut self, lane: Lane) -> &mut Outgoing {

@@ -10,6 +10,8 @@ const SENT_MAX: usize = 4096;
 const STANDING_SECONDS: f64 = 0.35;
 /// Two clocks differ in pace by no more than this.
 const DRIFT_MAX: f64 = 0.008;
+/// More drift than this at once is a clock that stood still while its machine slept.
+const CLOCK_JUMP_SECONDS: f64 = 1.2;
 /// A queue this long may be overflowing.
 const OVERFLOW_SECONDS: f64 = 0.35;
 /// Loss is averaged over about this many packets.
@@ -226,7 +228,11 @@ impl Gauge {
         };
         // Clocks drift, which one way looks like a queue. The round trip knows better.
         let drift = delay - *quickest - (round_trip - self.round_trip_min.unwrap_or(0.0));
-        *quickest += drift.clamp(0.0, DRIFT_MAX * elapsed);
+        *quickest += if drift > CLOCK_JUMP_SECONDS {
+            drift
+        } else {
+            drift.clamp(0.0, DRIFT_MAX * elapsed)
+        };
         delay - *quickest
     }
 }

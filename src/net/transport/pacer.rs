@@ -26,6 +26,10 @@ const PROBE_REST_SECONDS: f64 = 5.0;
 const PROBED_RATE_MAX: f64 = 50_000.0;
 /// Throughput is measured over up to this long, which makes jitter a small part of it.
 const WINDOW_SECONDS: f64 = 2.0;
+/// Over less than this, beside jitter, throughput cannot be told at all.
+const FLOW_SECONDS_MIN: f64 = 0.3;
+/// A cut goes a little below what was measured, so that the queue stays away.
+const SHAVE: f64 = 0.96;
 /// A delay that stays level this long, whatever we do, is not a queue of our making.
 const LEVEL_SECONDS: f64 = 2.5;
 /// A line a third too slow has built a queue that cannot be missed within this long.
@@ -52,6 +56,20 @@ struct Episode {
     rate_before: f64,
     /// The queue's length when it last changed much, and when that was.
     level: (f64, f64),
+}
+
+/// Some packets, and how long they took to be sent and to arrive.
+struct Flow {
+    bytes: f64,
+    sending: f64,
+    arriving: f64,
+    last_sent_at: f64,
+}
+
+impl Flow {
+    fn offered(&self) -> f64 {
+        self.bytes / self.sending.max(TICK_SECONDS)
+    }
 }
 
 pub struct Pacer {
@@ -237,6 +255,7 @@ impl Pacer {
     fn dare(&mut self, now: f64, elapsed: f64) {
         let was_cut = self.cut_felt_from.is_finite();
         let growth_per_second = match self.appetite {
+            // A fast line may be far faster still, and a slow one is probably near its limit.
             Appetite::Hungry if !was_cut && self.rate > 2.0 * MODEM_RATE => 2.0,
             Appetite::Hungry if now > self.cut_felt_from + 2.0 => 0.06,
             Appetite::Peckish if now > self.calm_until => 0.03,
@@ -258,48 +277,60 @@ impl Pacer {
             gauge.rebase();
             return self.start_over(now, rate_before);
         }
-        // While packets queue the line is never idle, so what it delivers is all that it can.
+        let Some(flow) = self.queued_flow(gauge.spread()) else {
+            return;
+        };
+        let rate = self.rate_after(now, &flow, gauge.spread());
+        if rate < 0.8 * self.rate {
+            self.patience = CUT_PATIENCE_SECONDS;
+        }
+        // A short look can be fooled by somebody else's burst, so one cut only goes so far.
+        self.rate = rate.clamp(RATE_MIN.max(self.rate.min(MODEM_RATE) / 3.0), self.rate);
+        self.give_up_daring(now);
+        // The queue has gone on growing while the news of it travelled.
+        let excess = (flow.offered() / self.rate - 1.0).clamp(0.0, 1.0);
+        let queue = queue + excess * (now - flow.last_sent_at - queue);
+        // Silence for as long as the queue is drains it, and delays nothing that it would not have.
+        self.busy_until = self.busy_until.max(now) + queue.min(1.0);
+        self.cut_felt_from = self.busy_until - TICK_SECONDS;
+        self.probes_left = 0;
+        self.window.clear();
+    }
+
+    /// The latest packets that all met a queue, if they span enough time to be measured by.
+    fn queued_flow(&self, spread: f64) -> Option<Flow> {
         let queued = self
             .window
             .iter()
             .rev()
             .take_while(|sample| sample.queue > QUEUE_SECONDS_MAX);
-        let (Some(first), Some(last)) = (queued.last(), self.window.back()) else {
-            return;
+        let (first, last) = (queued.last()?, self.window.back()?);
+        let flow = Flow {
+            bytes: (last.total_sent - first.total_sent) as f64,
+            sending: last.sent_at - first.sent_at,
+            arriving: last.arrived_at - first.arrived_at,
+            last_sent_at: last.sent_at,
         };
-        let (seconds, sent_at) = (last.arrived_at - first.arrived_at, last.sent_at);
-        if seconds < 0.3 + gauge.spread() {
-            return;
+        (flow.arriving >= FLOW_SECONDS_MIN + spread).then_some(flow)
+    }
+
+    /// While packets queue the line is never idle, so what it delivers is all that it can.
+    fn rate_after(&self, now: f64, flow: &Flow, spread: f64) -> f64 {
+        let delivered = (flow.bytes / flow.arriving).max(0.5 * flow.offered().min(self.rate));
+        let is_growing = flow.arriving - flow.sending > (QUEUE_SECONDS_MAX + spread) / 2.0;
+        let is_surely_less = flow.bytes / (flow.arriving - spread / 2.0) < 0.9 * self.rate;
+        let keeps_coming_back = now - self.cut_felt_from < 2.0 * WINDOW_SECONDS;
+        if self.daring * self.load > 1.0 && !is_surely_less {
+            // Overreaching explains this queue.
+            self.rate
+        } else if is_growing && is_surely_less {
+            SHAVE * delivered
+        } else if keeps_coming_back {
+            SHAVE * delivered.max(flow.offered()) / self.load
+        } else {
+            // It is left from a burst.
+            self.rate
         }
-        let bytes = (last.total_sent - first.total_sent) as f64;
-        let offered = bytes / (last.sent_at - first.sent_at).max(TICK_SECONDS);
-        // A short look can be fooled by somebody else's burst, so one cut only goes so far.
-        let rate = (bytes / seconds).max(0.5 * offered.min(self.rate));
-        let is_growing =
-            seconds - (sent_at - first.sent_at) > QUEUE_SECONDS_MAX / 2.0 + gauge.spread() / 2.0;
-        let is_surely_less = bytes / (seconds - gauge.spread() / 2.0) < 0.9 * self.rate;
-        let rate = match self.daring * self.load > 1.0 {
-            // Overreaching explains the queue well enough, unless far less is being delivered.
-            true if !is_surely_less => self.rate,
-            _ if is_growing && is_surely_less => rate * 0.96,
-            // A level queue is left from a burst, unless it keeps coming back.
-            _ if now - self.cut_felt_from < 2.0 * WINDOW_SECONDS => {
-                rate.max(offered) * 0.96 / self.load
-            }
-            _ => self.rate,
-        };
-        if rate < 0.8 * self.rate {
-            self.patience = CUT_PATIENCE_SECONDS;
-        }
-        self.rate = rate.clamp(RATE_MIN.max(self.rate.min(MODEM_RATE) / 3.0), self.rate);
-        self.give_up_daring(now);
-        // The queue has gone on growing while the news of it travelled.
-        let unseen = (offered / self.rate - 1.0).clamp(0.0, 1.0) * (now - sent_at - queue);
-        // Silence for as long as the queue is drains it, and delays nothing that it would not have.
-        self.busy_until = self.busy_until.max(now) + (queue + unseen).min(1.0);
-        self.cut_felt_from = self.busy_until - TICK_SECONDS;
-        self.probes_left = 0;
-        self.window.clear();
     }
 
     fn give_up_daring(&mut self, now: f64) {

@@ -12,7 +12,7 @@ pub const SYMBOL_BYTES: usize = 4;
 /// Two seconds of the fullest modem. Older losses are sent again plainly.
 pub const REPAIR_WINDOW_BYTES: u64 = 4096;
 /// Solving is cubic in the symbols lost, so past this it is left to plain resending.
-const UNKNOWNS_MAX: usize = 256;
+const UNKNOWNS_MAX: usize = 512;
 
 type Symbol = [u8; SYMBOL_BYTES];
 
@@ -142,10 +142,17 @@ impl Solver {
         if unknowns.len() > UNKNOWNS_MAX {
             return self.equations.clear();
         }
-        if self
-            .equations
-            .iter()
-            .any(|equation| equation.terms.len() <= self.equations.len())
+        // It is worth trying once the oldest `n` unknowns have `n` equations to themselves.
+        let reach = |equation: &Equation| {
+            unknowns.partition_point(|&unknown| {
+                Some(unknown) <= equation.terms.last().map(|term| term.0)
+            })
+        };
+        let mut reaches: Vec<usize> = self.equations.iter().map(reach).collect();
+        reaches.sort_unstable();
+        if (1..)
+            .zip(reaches)
+            .any(|(equations, unknowns)| equations >= unknowns)
         {
             for (offset, symbol) in eliminate(&self.equations, &unknowns) {
                 stream.insert(offset, &symbol);
