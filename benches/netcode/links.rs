@@ -182,7 +182,10 @@ pub fn print(options: &Options, sticks: &Sticks) {
     let runs = cases
         .iter()
         .flat_map(|case| (1..=options.seeds).map(move |seed| (case, seed)));
-    let reports = in_parallel(runs, |(case, seed)| case.run(sticks, seed, options.seconds));
+    let reports = in_parallel(runs, |(case, seed)| {
+        eprintln!("running {}, seed {seed}", case.name);
+        case.run(sticks, seed, options.seconds)
+    });
     let results: Vec<_> = cases
         .iter()
         .zip(reports.chunks(options.seeds as usize))

@@ -113,6 +113,7 @@ impl MatchSide {
     pub fn flyer(&self) -> Box<dyn Flyer> {
         Box::new(Person {
             controls: self.controls.share(),
+            next_tick: Tick(0),
             ticks_without_target: 0,
         })
     }
@@ -183,13 +184,17 @@ fn next_link(now: Profile) -> Profile {
 
 struct Person {
     controls: Shared<Controls>,
+    next_tick: Tick,
     ticks_without_target: u64,
 }
 
 impl Flyer for Person {
     fn wish(&mut self, worlds: &Worlds<World>, _: &Smoothing) -> Wish {
-        let (stick, fire, press) = self.controls.lock().take_tick();
-        let world = worlds.predicted();
+        let (world, mut controls) = (worlds.predicted(), self.controls.lock());
+        if std::mem::replace(&mut self.next_tick, world.tick() + 1) != world.tick() {
+            controls.forget_presses();
+        }
+        let (stick, fire, press) = controls.take_tick();
         let has_target = world
             .craft_of(worlds.seat())
             .is_some_and(|(_, own)| world.target_of(own).is_some());

@@ -143,6 +143,7 @@ impl ApplicationHandler for App<'_> {
                     glam::Vec2::new(position.x as f32 - half.x, half.y - position.y as f32);
                 self.deck.controls().move_pointer(offset / half.y.max(1.0));
             }
+            WindowEvent::CursorLeft { .. } => self.deck.controls().let_pointer_go(),
             WindowEvent::MouseWheel { delta, .. } => self.deck.controls().turn_wheel(match delta {
                 MouseScrollDelta::LineDelta(_, notches) => notches,
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_NOTCH,

@@ -138,8 +138,8 @@ pub struct Lab {
 pub struct Simulate {
     #[command(flatten)]
     pub battle: Battle,
-    /// How many ticks, at 60 to a second of the match
-    #[arg(long, value_name = "N", conflicts_with = "seconds")]
+    /// How many ticks, at 60 to a second of the match [default: 3600, unless --seconds is given]
+    #[arg(long, value_name = "N")]
     pub ticks: Option<u64>,
     #[command(flatten)]
     pub threads: Threads,
@@ -203,7 +203,7 @@ pub struct Person {
 
 #[derive(Args)]
 pub struct Run {
-    /// Stop cleanly after this long; the lab and simulate count the match's time, and default to 60
+    /// Stop cleanly after this long; the lab counts virtual seconds, 60 by default
     #[arg(long, value_name = "N", value_parser = seconds)]
     pub seconds: Option<Duration>,
     /// Write a report, as JSON, on exit

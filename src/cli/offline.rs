@@ -2,7 +2,7 @@
 
 use super::args;
 use super::output::{Destination, log_desyncs, print_table};
-use crate::frame::{Frame, Scope, TICK_SECONDS, TICKS_PER_SECOND, Tick};
+use crate::frame::{Frame, Scope, TICKS_PER_SECOND, Tick};
 use crate::lab::{Experiment, Report, plot};
 use crate::net::link::Profile;
 use crate::session::BattleTally;
@@ -47,13 +47,17 @@ pub fn lab(args: &args::Lab) -> anyhow::Result<()> {
 pub fn simulate(args: &args::Simulate) -> anyhow::Result<()> {
     let mut world = World::new(args.battle.rules(DEFAULT_SEED)?);
     let report_file = Destination::open(args.run.report.as_deref())?;
-    let length = args.run.seconds.unwrap_or(DEFAULT_LENGTH);
-    let ticks = args
-        .ticks
-        .unwrap_or((length.as_secs_f64() / TICK_SECONDS).round() as u64);
+    let default_ticks = args
+        .run
+        .seconds
+        .map_or(DEFAULT_LENGTH.as_secs() * TICKS_PER_SECOND, |_| u64::MAX);
+    let ticks = args.ticks.unwrap_or(default_ticks);
     let (mut tally, mut events) = (BattleTally::new(report_file.is_wanted()), Vec::new());
     let (progress, began) = (progress(ticks / TICKS_PER_SECOND), Instant::now());
-    for tick in (1..=ticks).map(Tick) {
+    for tick in (1..=ticks)
+        .map(Tick)
+        .take_while(|_| !args.run.is_over(began.elapsed()))
+    {
         events.clear();
         world.step(&Frame::empty(tick), Scope::Full, &mut events);
         tally.count(&world, &events);

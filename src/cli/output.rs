@@ -25,15 +25,17 @@ impl Destination {
     /// Finds out now, not after the run, whether the file can be written. What it holds is kept.
     pub fn open(path: Option<&Path>) -> anyhow::Result<Self> {
         if let Some(path) = path {
-            let is_new = !path.exists();
-            std::fs::File::options()
-                .create(true)
-                .append(true)
-                .open(path)
-                .with_context(|| cannot_write(path))?;
-            if is_new {
-                std::fs::remove_file(path).with_context(|| cannot_write(path))?;
-            }
+            let folder = path
+                .parent()
+                .filter(|folder| *folder != Path::new(""))
+                .unwrap_or(Path::new("."));
+            let probe = match path.metadata() {
+                Err(_) => tempfile::tempfile_in(folder).map(drop),
+                // Opening a pipe would be felt at its other end.
+                Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
+                Ok(_) => std::fs::File::options().append(true).open(path).map(drop),
+            };
+            probe.with_context(|| cannot_write(path))?;
         }
         Ok(Destination(path.map(Path::to_owned)))
     }

@@ -10,6 +10,7 @@ use crate::net::{Client, Identity};
 use crate::runtime::{self, Clock, Home};
 use crate::session::Pilot;
 use std::net::UdpSocket;
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 pub fn fly(args: &args::Fly) -> anyhow::Result<()> {
@@ -135,8 +136,20 @@ fn fly_hosted(
     run: &args::Run,
     report_file: &Destination,
 ) -> anyhow::Result<()> {
+    // A host whose own pilot is put out goes on hosting the others.
+    let is_alone = socket.is_none();
     let report = run_match(clock, socket, &mut network, run, |network| {
-        side.attend(&mut network.stations[0].linked)
+        let own = &mut network.stations[0].linked;
+        side.attend(own)?;
+        if is_alone && own.client.ending().is_some() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     })?;
-    report_file.write_report(&report)
+    report_file.write_report(&report)?;
+    report.pilots[0]
+        .ended
+        .clone()
+        .map_or(Ok(()), |why| Err(anyhow::Error::msg(why)))
 }

@@ -22,7 +22,7 @@ const KEY_SWING_SECONDS: f32 = 0.2;
 const THROTTLE_SWING_SECONDS: f32 = 1.2;
 const THROTTLE_PER_NOTCH: f32 = 0.1;
 const START_THROTTLE: f32 = 0.6;
-/// Presses waiting for a tick. More pile up only while the link is down, and would be stale.
+/// Presses waiting for a tick. More pile up only while no ticks are being flown.
 const PRESSES_MAX: usize = 4;
 
 #[derive(Clone, Copy)]
@@ -97,6 +97,12 @@ impl Controls {
 
     pub fn let_pointer_go(&mut self) {
         self.pointer = Pointer::Unseen;
+    }
+
+    /// For when ticks start again after a pause, by which time what was pressed is stale.
+    pub fn forget_presses(&mut self) {
+        self.presses.clear();
+        self.tapped.clear();
     }
 
     pub fn is_down(&self, button: Button) -> bool {

@@ -94,12 +94,17 @@ fn parse(text: &str) -> Result<Vec<Wish>, Why> {
             .has_headers(false)
             .flexible(true)
             .trim(csv::Trim::All);
-        let mut rows = builder.from_reader(text.as_bytes()).into_records();
-        let header = rows
-            .by_ref()
-            .flatten()
-            .find_map(|row| Some((places(&row)?, row.len())))?;
-        Some((header, rows))
+        let rows = builder.from_reader(text.as_bytes()).into_records();
+        let mut rows = rows
+            .skip_while(|row| {
+                row.as_ref()
+                    .is_ok_and(|row| places(row).is_none() && !is_bare_data(row))
+            })
+            .peekable();
+        let first = rows.peek()?.as_ref().ok()?;
+        let (named, width) = (places(first), first.len());
+        rows.next_if(|_| named.is_some());
+        Some(((named.unwrap_or([0, 1, 2, 3, 4]), width), rows))
     });
     let ((places, width), rows) = tables.next().ok_or(Why::NoHeader)?;
     let mut wishes = Vec::new();
@@ -143,6 +148,14 @@ fn csv_files(folder: &Path) -> Result<Vec<PathBuf>, Why> {
     } else {
         Ok(files)
     }
+}
+
+/// With no header, five numbers can only be the five columns in order.
+fn is_bare_data(row: &csv::StringRecord) -> bool {
+    let is_first = row
+        .position()
+        .is_some_and(|position| position.record() == 0);
+    is_first && row.len() == COLUMNS.len() && row.iter().all(|cell| cell.parse::<f32>().is_ok())
 }
 
 /// Where each column is, if this row is the header.
@@ -204,6 +217,7 @@ mod tests {
             }]
         );
         for text in [
+            "-0.5,0,1,0.25,1\n",
             "My flight\r\n\r\nPitch;Yaw;Roll;Throttle;Fire\r\n-0,5;0;1;0,25;1\r\n;;;;\r\n",
             "time\tfire\tthrottle\troll\tyaw\tpitch\n9\t1.0\t.25\t+1\t0\t\u{2212}5e-1",
             "pitch, yaw, roll, throttle, fire,\n\"-0,5\", 0, 1, 0.25, 1,\n",

@@ -115,7 +115,7 @@ fn the_newest_input_turns_the_very_next_picture() {
 
 #[test]
 fn a_replay_moves_nothing_in_the_picture_and_its_offset_soon_melts() {
-    let ((guessed, _), (actual, _)) = (battle(0, 0), battle(25, 22));
+    let ((guessed, _), (actual, _)) = (battle(0, 0), battle(19, 22));
     let mut smoothing = Smoothing::default();
     (0..120).for_each(|_| smoothing.advance());
     let [(own, _), (other, craft)] = [0, 1].map(|seat| actual.craft_of(SeatId(seat)).unwrap());

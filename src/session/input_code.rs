@@ -35,6 +35,7 @@ struct Moved {
     own_rhythm: [[Weight; 16]; 4],
     seat_rhythm: [[Weight; 16]; 4],
     earlier_axes: [[Weight; 2]; 16],
+    sweep_and_idleness: ByClass<[Weight; 5]>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -49,6 +50,7 @@ struct Onward {
     last_steps: ByClass<[Weight; 3]>,
     idleness: ByClass,
     room: ByClass,
+    sweep: ByClass<[Weight; 2]>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -56,6 +58,7 @@ struct Larger {
     last_step: [ByClass<ByClass>; 2],
     stride: ByClass<ByClass>,
     other_axis: ByClass<ByClass>,
+    sweep: ByClass<ByClass>,
     to_the_stop: [ByClass; 2],
     upper_half: ByClass<[Weight; 3]>,
 }
@@ -82,6 +85,8 @@ struct Axis {
     rhythm: u8,
     /// A running mean of the class of its moves, in sixteenths.
     stride: u8,
+    /// A running mean of its speed, in eighths of a level a tick.
+    sweep: i8,
     rests: [i8; HAUNTS - 1],
     /// This hand's own leaning toward moving, and toward going back to centre and to its rests.
     restless: Weight,
@@ -217,6 +222,8 @@ impl Axis {
             usize::from(company.rhythm & 63),
         );
 
+        let sweep = class(self.sweep.into());
+
         let odds = &mut model.moved;
         let weights = [
             &mut odds.idleness_and_place[idleness][place],
@@ -225,6 +232,7 @@ impl Axis {
             &mut odds.own_rhythm[own_rhythm / 16][own_rhythm % 16],
             &mut odds.seat_rhythm[seat_rhythm / 16][seat_rhythm % 16],
             &mut odds.earlier_axes[company.moved][usize::from(self.idle < 2)],
+            &mut odds.sweep_and_idleness[sweep][usize::from(self.idle).min(4)],
             &mut self.restless,
         ];
         if !learned(coder, -(idleness as i32) * NAT / 2, weights, given != level) {
@@ -268,6 +276,7 @@ impl Axis {
                     &mut odds.last_steps[class(last_step)][trend],
                     &mut odds.idleness[idleness],
                     &mut odds.room[class(room_toward(heading))],
+                    &mut odds.sweep[sweep][usize::from(i32::from(self.sweep) * heading > 0)],
                 ];
                 learned(coder, NAT / 2, weights, (given - level).signum() == heading)
             };
@@ -282,6 +291,11 @@ impl Axis {
                 &mut odds.last_step[usize::from(onward)][recent][width],
                 &mut odds.stride[stride][width],
                 &mut odds.other_axis[class(company.largest_step)][width],
+                &mut odds.sweep[if i32::from(self.sweep) * direction > 0 {
+                    sweep
+                } else {
+                    0
+                }][width],
             ];
             if !learned(coder, 0, weights, class(size) > width) {
                 break;
@@ -319,6 +333,7 @@ impl Axis {
     fn remember(&mut self, level: i32) {
         let step = level - i32::from(self.level);
         self.rhythm = self.rhythm << 1 | u8::from(step != 0);
+        self.sweep = ((3 * i32::from(self.sweep) + 8 * step) / 4).clamp(-127, 127) as i8;
         if step == 0 {
             self.idle = self.idle.saturating_add(1);
             return;

@@ -4,7 +4,10 @@
 const TURN_LEVELS: i8 = 63;
 const THROTTLE_LEVELS: i8 = 127;
 /// A hand must move this far from a level, in levels, to leave it. Tremor then costs nothing.
-const HYSTERESIS: f32 = 0.8;
+/// The throttle's levels are twice as close, and nobody aims with it.
+const HYSTERESIS: [f32; 4] = [0.85, 0.85, 0.85, 1.7];
+/// The step between levels at centre, beside an even one. Finer costs bytes for every analogue stick.
+const CENTRE_STEP: f32 = 0.7;
 /// The longest horizon that a shot can claim.
 pub const LAG_TICKS_MAX: u8 = 63;
 
@@ -44,7 +47,10 @@ impl Axes {
     /// The levels for a hand that has moved from these to `stick`.
     #[must_use]
     pub fn follow(self, stick: Stick) -> Self {
-        let level = |turn: f32| ((0.25 + 2.0 * turn.abs()).sqrt() - 0.5).copysign(turn);
+        let level = |turn: f32| {
+            let root = (CENTRE_STEP * CENTRE_STEP + 4.0 * (1.0 - CENTRE_STEP) * turn.abs()).sqrt();
+            2.0 * turn / (root + CENTRE_STEP)
+        };
         let [pitch, yaw, roll] = stick.turn.map(|turn| level(turn) * f32::from(TURN_LEVELS));
         let wanted = [
             pitch,
@@ -52,8 +58,10 @@ impl Axes {
             roll,
             stick.throttle * f32::from(THROTTLE_LEVELS),
         ];
+        let is_at_stop = stick.throttle <= 0.0 || stick.throttle >= 1.0;
         Self::from_levels(std::array::from_fn(|axis| {
-            let stays = (wanted[axis] - f32::from(self.0[axis])).abs() < HYSTERESIS;
+            let stays = (wanted[axis] - f32::from(self.0[axis])).abs() < HYSTERESIS[axis]
+                && !(axis == 3 && is_at_stop);
             if stays {
                 self.0[axis].into()
             } else {
@@ -62,12 +70,12 @@ impl Axes {
         }))
     }
 
-    /// What the levels mean. They lie three times closer at centre than at full deflection, where
+    /// What the levels mean. They lie nearly twice as close at centre as at full deflection, where
     /// nobody aims.
     pub fn stick(self) -> Stick {
         let turn = |level: i8| {
             let share = f32::from(level) * (1.0 / f32::from(TURN_LEVELS));
-            share * (0.5 + 0.5 * share.abs())
+            share * (CENTRE_STEP + (1.0 - CENTRE_STEP) * share.abs())
         };
         let [pitch, yaw, roll, throttle] = self.0;
         Stick {
@@ -133,13 +141,13 @@ mod tests {
                 level
             );
         }
-        assert!(pitch(1) < 0.0085 && pitch(63) - pitch(62) < 0.024 && pitch(63) == 1.0);
+        assert!(pitch(1) < 0.0115 && pitch(63) - pitch(62) < 0.021 && pitch(63) == 1.0);
     }
 
     #[test]
     fn tremor_is_ignored_but_a_released_stick_centres() {
         let one = Axes::from_levels([1, 0, 0, 0]);
-        assert_eq!(one.follow(pitched(0.0035)), one);
+        assert_eq!(one.follow(pitched(0.004)), one);
         assert_eq!(one.follow(pitched(0.0)), Axes::default());
         assert_eq!(one.follow(pitched(f32::NAN)), Axes::default());
     }

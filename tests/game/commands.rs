@@ -25,6 +25,14 @@ fn simulate_repeats_by_seed_and_fills_the_battle() {
 }
 
 #[test]
+fn simulate_stops_when_its_time_is_up() {
+    let report = Program::start("simulate --ticks 999999999999 --seconds 0.3")
+        .succeed()
+        .report;
+    assert!((1..999_999_999_999).contains(&report["ticks"].as_u64().unwrap()));
+}
+
+#[test]
 fn threads_change_no_result() {
     let [one, three] = [1, 3].map(|threads| {
         Program::start(&format!(

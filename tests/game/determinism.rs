@@ -80,7 +80,7 @@ fn the_rules_version_pins_a_battle() {
     for _second_match_in_one_process in 0..2 {
         assert_eq!(
             (rules_version, run(world(40), 3600).checksum()),
-            (Some("1"), 764_280_204_991_049_759)
+            (Some("1"), 17_750_992_102_997_249_519)
         );
     }
 }

@@ -32,6 +32,8 @@ const RADIO_STALL_SECONDS: f64 = 0.3;
 const RADIO_PROBATION_SECONDS: f64 = 15.0;
 /// A radio's stall is now and then lengthened by a run of losses.
 const RADIO_MARGIN: f64 = 1.35;
+/// The share of the jitter that is added for what margins do not show.
+const UNSEEN_SPREAD: f64 = 0.15;
 /// Timers wake a millisecond or two late.
 const TIMER_SECONDS: f64 = 0.003;
 
@@ -82,7 +84,9 @@ impl Cushion {
         let reckoned =
             reckoned(connection.gauge().loss(), gap).min(AFFORDABLE_SECONDS - self.long_horizon);
         let needed = learnt(&shortfalls, watched, gap).max(reckoned).max(guessed);
-        self.seconds = needed * if is_radio { RADIO_MARGIN } else { 1.0 } + TIMER_SECONDS;
+        // A margin speaks only for the slowest of its ticks, so near misses go uncounted.
+        let unseen = spread * UNSEEN_SPREAD;
+        self.seconds = needed * if is_radio { RADIO_MARGIN } else { 1.0 } + unseen + TIMER_SECONDS;
     }
 }
 

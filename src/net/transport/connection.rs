@@ -58,7 +58,7 @@ pub struct Connection {
     bulk: Parcels,
     solver: Solver,
     has_skipped: bool,
-    /// The last packet of frames carried repair symbols.
+    /// Losses of frames are being left to repair for a while, rather than resent at once.
     is_repairing: bool,
     gauge: Gauge,
     pacer: Pacer,

@@ -241,6 +241,10 @@ impl Pacer {
                 (self.rate, self.probes_left) = (proven, PROBES);
                 (self.probe_at, self.probe_rest) = (now, PROBE_REST_SECONDS);
             } else if proven < self.rate {
+                // One slow crossing may be bad luck. After a second, probes would only make input late.
+                if self.probe_rest > PROBE_REST_SECONDS && !self.has_collapsed() {
+                    self.probe_rest = PATIENCE_SECONDS_MAX;
+                }
                 self.probes_left = 0;
             }
         }

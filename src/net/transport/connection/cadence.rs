@@ -31,7 +31,8 @@ impl Connection {
             .sum();
         let has_news = (news || self.ack_owed || ready > 0) && waited >= self.interval();
         let has_full_packet = ready >= PACKET_BYTES_MAX && self.gauge.has_baseline();
-        let is_talking = (has_news || has_full_packet) && !self.is_quiet(now);
+        let is_awaited = !self.is_repairing && self.frames_out().has_losses();
+        let is_talking = (has_news || has_full_packet || is_awaited) && !self.is_quiet(now);
         self.pacer.is_free(now) && (is_talking || waited >= KEEP_ALIVE_SECONDS)
     }
 

@@ -22,6 +22,8 @@ const NEAR_SECONDS: f64 = 0.45;
 /// That delays the next packet, but without it a loss costs a round trip.
 const REPAIR_PER_LOSS: f64 = 4.0;
 const REPAIR_BYTES_MIN: usize = 24;
+/// Repair of less than one byte in this many is worth less than its bytes, where asking is soon done.
+const FUTILE_RATIO: usize = 4;
 /// The most that a section of repair or a note adds to its bytes.
 const HEADER_BYTES: usize = 5;
 
@@ -72,8 +74,12 @@ impl Connection {
             at_risk
         };
         let is_mild = self.gauge.loss() < RARE_LOSS && self.gauge.round_trip() < NEAR_SECONDS;
-        self.is_repairing = wanted > spare || (wanted < unacknowledged && !is_mild);
-        if self.is_repairing {
+        let needs_symbols = wanted > spare || (wanted < unacknowledged && !is_mild);
+        let is_futile = is_mild && spare * FUTILE_RATIO < new_bytes;
+        self.is_repairing = needs_symbols && !is_mild;
+        if is_futile {
+            draft.add_data(Lane::Frames, self.frames_out(), new);
+        } else if needs_symbols {
             // A loss spoils the symbols at both its ends, hence one more.
             let count = (wanted.div_ceil(SYMBOL_BYTES) + 1).min(spare / SYMBOL_BYTES);
             self.write_with_repair(draft, new, count);
