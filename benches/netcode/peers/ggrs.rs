@@ -102,6 +102,13 @@ impl Peer {
 
     /// Returns whether the picture moved.
     fn tick(&mut self, number: usize, tick: u64) -> bool {
+        // Peers start at different moments, and GGRS leaves it to the game to wait for the others.
+        if tick < SETTLING_SECONDS * TICKS_PER_SECOND
+            && tick.is_multiple_of(10)
+            && self.session.frames_ahead() > 0
+        {
+            return false;
+        }
         let input = self.inputs.next().unwrap_or_default();
         let [pitch, yaw, roll, throttle] = input.axes.levels().map(|level| level as u8);
         let buttons = u8::from(input.fire) | input.press.map_or(0, |press| (press as u8 + 1) << 1);
