@@ -1,11 +1,10 @@
 //! What a pilot's input costs once it is coded.
 
-use crate::{Options, print_heading};
+use crate::{Options, levels, print_heading};
 use lightlag::frame::TICKS_PER_SECOND;
 use lightlag::lab::Sticks;
 use lightlag::net::Input as _;
 use lightlag::net::coding::Encoder;
-use lightlag::sim::Input;
 
 const SEATS: usize = 16;
 
@@ -28,18 +27,14 @@ pub fn print(options: &Options, all: &Sticks) -> anyhow::Result<()> {
 fn bytes_per_second(sticks: &Sticks, seconds: u64) -> f64 {
     let (mut encoder, mut model) = Default::default();
     let mut seats: Vec<_> = (0..SEATS)
-        .map(|seat| (sticks.deal(seat, 1), Input::default(), Default::default()))
+        .map(|seat| (levels(sticks.deal(seat, 1)), Default::default()))
         .collect();
     for _ in 0..seconds * TICKS_PER_SECOND {
-        for (playback, last, history) in &mut seats {
-            let wish = playback.next().unwrap_or_default();
-            let input = Input {
-                axes: last.axes.follow(wish.stick),
-                fire: wish.fire,
-                lag: 0,
-                press: wish.press,
-            };
-            *last = input.code(&mut encoder, &mut model, history);
+        for (inputs, history) in &mut seats {
+            let _ = inputs
+                .next()
+                .unwrap_or_default()
+                .code(&mut encoder, &mut model, history);
         }
     }
     Encoder::finish(encoder).len() as f64 / (SEATS as u64 * seconds) as f64

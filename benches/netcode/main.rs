@@ -9,7 +9,8 @@ mod links;
 mod peers;
 
 use clap::Parser;
-use lightlag::lab::Sticks;
+use lightlag::lab::{Playback, Sticks};
+use lightlag::sim::Input;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -94,6 +95,19 @@ fn in_parallel<T: Send, R: Send>(
     });
     results.sort_by_key(|(place, _)| *place);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// A recording as the levels that a client would send.
+fn levels(playback: Playback) -> impl Iterator<Item = Input> {
+    playback.scan(Input::default(), |last, wish| {
+        *last = Input {
+            axes: last.axes.follow(wish.stick),
+            fire: wish.fire,
+            lag: 0,
+            press: wish.press,
+        };
+        Some(*last)
+    })
 }
 
 fn print_heading(columns: &[&str]) {

@@ -3,11 +3,11 @@
 mod ggrs;
 mod repeat;
 
-use crate::{Options, print_heading};
+use crate::{Options, levels, print_heading};
 use lightlag::frame::{TICK_SECONDS, TICKS_PER_SECOND, Tick};
-use lightlag::lab::{Experiment, PilotPlan, Playback, Sticks};
+use lightlag::lab::{Experiment, PilotPlan, Sticks};
 use lightlag::net::link::Profile;
-use lightlag::sim::{Input, Rules};
+use lightlag::sim::Rules;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -36,19 +36,6 @@ impl Case {
     fn measured(&self) -> usize {
         self.pilots - usize::from(!self.outage.is_empty())
     }
-}
-
-/// A recording as the levels that a client would send.
-fn levels(playback: Playback) -> impl Iterator<Item = Input> {
-    playback.scan(Input::default(), |last, wish| {
-        *last = Input {
-            axes: last.axes.follow(wish.stick),
-            fire: wish.fire,
-            lag: 0,
-            press: wish.press,
-        };
-        Some(*last)
-    })
 }
 
 fn time_of(tick: u64) -> Duration {

@@ -82,6 +82,10 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(now: f64, cipher: Cipher, role: Role) -> Self {
+        let load = match role {
+            Role::Host => HOST_LOAD,
+            Role::Client => CLIENT_LOAD,
+        };
         Connection {
             cipher,
             role,
@@ -93,14 +97,7 @@ impl Connection {
             has_skipped: false,
             is_repairing: false,
             gauge: Gauge::default(),
-            pacer: Pacer::new(
-                now,
-                if role == Role::Host {
-                    HOST_LOAD
-                } else {
-                    CLIENT_LOAD
-                },
-            ),
+            pacer: Pacer::new(now, load),
             heard_at: now,
             answered_at: now,
             packets_heard: 0,
@@ -195,14 +192,12 @@ impl Connection {
         let overtaken_until = sample.sent_at - self.gauge.spread() - 0.001;
         for (lane, stream) in LANES.into_iter().zip(&mut self.streams) {
             let is_repairing = lane == Lane::Frames && self.is_repairing;
-            stream.outgoing.judge(
-                overtaken_until
-                    - if is_repairing {
-                        REPAIR_GRACE_SECONDS
-                    } else {
-                        0.0
-                    },
-            );
+            let grace = if is_repairing {
+                REPAIR_GRACE_SECONDS
+            } else {
+                0.0
+            };
+            stream.outgoing.judge(overtaken_until - grace);
         }
     }
 
